@@ -1,0 +1,5 @@
+"""The ``mojimate`` command."""
+
+from .app import main
+
+__all__ = ["main"]

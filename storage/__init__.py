@@ -1,0 +1,33 @@
+"""What the bot keeps, in SQLite or PostgreSQL. Knows nothing of Telegram or of the models."""
+
+from typing import TYPE_CHECKING, Any
+
+from .errors import StorageBusyError, StorageError
+from .records import Ask, Feedback, Group, Mode, Person, Stats, VersionUse, Via, fingerprint
+
+if TYPE_CHECKING:
+    from .store import Store
+
+__all__ = [
+    "Ask",
+    "Feedback",
+    "Group",
+    "Mode",
+    "Person",
+    "Stats",
+    "StorageBusyError",
+    "StorageError",
+    "Store",
+    "VersionUse",
+    "Via",
+    "fingerprint",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # The command line catches our errors in every command, but few of them need SQLAlchemy.
+    if name == "Store":
+        from .store import Store
+
+        return Store
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,52 @@
+"""Every command, in the order of ``--help``.
+
+A command's module imports Telegram, SQLAlchemy and scikit-learn inside its function, so that
+the commands that need none of them start quickly.
+"""
+
+import sys
+
+import typer
+
+from ..classifiers import MojimateError
+from ..storage import StorageError
+from .backup import backup
+from .chat import chat
+from .doctor import doctor
+from .feedback import export
+from .models import models
+from .predict import predict
+from .retrain import retrain
+from .rollback import rollback
+from .run import run
+from .suggest import suggest
+
+USE = "Use it"
+LOOK_AFTER = "Look after it"
+
+app = typer.Typer(
+    help="Emoji and moods for Chinese and English messages. Settings come from .env.",
+    no_args_is_help=True,
+    add_completion=False,
+    # Typer's own tracebacks can show local variables: the token, and people's messages.
+    pretty_exceptions_enable=False,
+)
+
+for command in (run, chat, suggest, predict):
+    app.command(rich_help_panel=USE)(command)
+for command in (models, retrain, rollback, backup, doctor):
+    app.command(rich_help_panel=LOOK_AFTER)(command)
+
+feedback = typer.Typer(help="The corrections that people have shared.", no_args_is_help=True)
+feedback.command()(export)
+app.add_typer(feedback, name="feedback", rich_help_panel=LOOK_AFTER)
+
+
+def main() -> None:
+    try:
+        app(prog_name="mojimate")
+    except (MojimateError, StorageError) as error:
+        sys.exit(f"mojimate: {error}")
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"mojimate: {place}{error.strerror or error}")

@@ -1,0 +1,88 @@
+"""``mojimate feedback export``"""
+
+import csv
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from enum import StrEnum
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated, Any, TextIO
+
+import typer
+
+from ..bot import Settings
+
+if TYPE_CHECKING:
+    from ..storage import Feedback
+
+COLUMNS = ("text", "emoji", "mood", "kind", "suggested", "version", "person", "created")
+# A spreadsheet reads a cell that starts with one of these as a formula.
+FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+
+
+class Format(StrEnum):
+    JSONL = "jsonl"
+    CSV = "csv"
+
+
+def export(
+    out: Annotated[
+        Path | None, typer.Option("--out", "-o", help="The file; else standard output.")
+    ] = None,
+    format: Annotated[
+        Format | None, typer.Option(help="By default csv for a .csv file, else jsonl.")
+    ] = None,
+) -> None:
+    """Write the feedback whose authors have agreed to share it, as JSON Lines or CSV."""
+    from ..bot.data_folder import open_store
+
+    if format is None:
+        format = Format.CSV if out and out.suffix.lower() == ".csv" else Format.JSONL
+    write = _write_csv if format is Format.CSV else _write_jsonl
+    with open_store(Settings.load()) as store:
+        rows = _rows(store.feedback.shared())
+        if out is None:
+            write(rows, sys.stdout)
+        else:
+            if not out.parent.is_dir():
+                raise typer.BadParameter(f"there is no folder {out.parent}", param_hint="--out")
+            # Excel takes a CSV file for UTF-8 only if it starts with a byte order mark.
+            encoding = "utf-8-sig" if format is Format.CSV else "utf-8"
+            with TemporaryDirectory(dir=out.parent) as folder:
+                draft = Path(folder, out.name)
+                draft.touch(mode=0o600)
+                with draft.open("w", encoding=encoding, newline="") as file:
+                    write(rows, file)
+                draft.replace(out)
+        shared, waiting = store.feedback.count_shared(), store.feedback.count_waiting()
+    typer.echo(f"Rows exported: {shared}. Left out for lack of consent: {waiting}.", err=True)
+
+
+def _rows(shared: Iterable["Feedback"]) -> Iterator[dict[str, Any]]:
+    # A running number tells people apart without saying who they are.
+    numbers: dict[int, int] = {}
+    for row in shared:
+        yield {
+            "text": row.text,
+            "emoji": " ".join(row.emoji),
+            "mood": row.mood,
+            "kind": "correction" if row.explicit else "pick",
+            "suggested": " ".join(row.suggested),
+            "version": row.version,
+            "person": numbers.setdefault(row.person, len(numbers) + 1),
+            "created": row.created.isoformat(timespec="seconds"),
+        }
+
+
+def _write_jsonl(rows: Iterable[dict[str, Any]], file: TextIO) -> None:
+    file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+
+
+def _write_csv(rows: Iterable[dict[str, Any]], file: TextIO) -> None:
+    writer = csv.DictWriter(file, COLUMNS, quoting=csv.QUOTE_ALL)
+    writer.writeheader()
+    for row in rows:
+        if row["text"].lstrip().startswith(FORMULA_STARTS):
+            row["text"] = "'" + row["text"]
+        writer.writerow(row)

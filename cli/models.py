@@ -1,0 +1,19 @@
+"""``mojimate models``"""
+
+import typer
+
+from ..bot import Settings
+from ..bot.catalogue import Voice
+from ..bot.reports import describe_versions
+from ..classifiers import Registry
+
+
+def models() -> None:
+    """List the registered classifiers, and the versions learned from feedback."""
+    settings = Settings.load()
+    roles = {settings.classifier: "suggests the emoji", settings.sentiment: "tells the mood"}
+    typer.echo("Classifiers")
+    for name in dict.fromkeys([*Registry().names(), *roles]):
+        typer.echo(f"  {name}  ({roles[name]})" if name in roles else f"  {name}")
+    typer.echo()
+    typer.echo(describe_versions(Voice(), settings.versions.all()))

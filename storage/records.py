@@ -1,0 +1,125 @@
+"""The plain values that go into and come out of the store."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from enum import StrEnum
+
+ASK_LIFETIME = timedelta(hours=48)
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def fingerprint(*parts: object) -> int:
+    """A 64-bit number that recognises the same parts again without holding them."""
+    digest = hashlib.blake2b(repr(parts).encode(), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True)
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    """Somebody's settings and habits. One who has set nothing has no row, and these defaults."""
+
+    id: int
+    share: bool | None = None  # None until they have answered
+    asked_to_share: bool = False
+    skin_tone: int = 0
+    language: str | None = None
+    unasked: bool = True  # may the bot answer them in a group without being asked?
+    habits: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Ask:
+    """A message that the bot gave suggestions for."""
+
+    chat: int
+    message: int  # the message that asked
+    source: int  # the message that holds the text: the same, or the one replied to
+    thread: int  # the forum topic, else 0
+    asker: int | None  # None if nobody asked, or somebody who hides behind a chat
+    author: int | None  # None if unknown, as of a forwarded text
+    text: str | None  # None once the text of somebody else has left memory
+    language: str
+    situation: str
+    mood: str
+    emoji: tuple[str, ...]
+    more: tuple[str, ...]
+    version: str
+    reply: int | None = None
+    created: datetime = field(default_factory=now)
+
+    @property
+    def is_own(self) -> bool:
+        """Did the text's author hand it to the bot? No other text may be written to disk."""
+        return self.asker is not None and self.asker == self.author
+
+    @property
+    def subject(self) -> int:
+        return fingerprint(self.chat, self.message, int(self.created.timestamp()))
+
+
+class Via(StrEnum):
+    CORRECTION = "correction"
+    BUTTON = "button"
+    REACTION = "reaction"
+    INLINE = "inline"
+
+
+@dataclass(frozen=True, slots=True)
+class Feedback:
+    """A correction or a pick. A person has one for each subject, so a later one replaces it."""
+
+    person: int
+    subject: int  # of a correction, its wording's fingerprint; of a pick, the occasion's
+    via: Via
+    text: str | None  # only ever the person's own
+    emoji: tuple[str, ...]
+    mood: str | None
+    situation: str
+    suggested: tuple[str, ...]
+    suggested_mood: str
+    version: str
+    created: datetime = field(default_factory=now)
+    id: int = 0
+
+    @property
+    def explicit(self) -> bool:
+        return self.via is Via.CORRECTION
+
+
+class Mode(StrEnum):
+    OFF = "off"
+    REACT = "react"
+    SUGGEST = "suggest"
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    id: int
+    mode: Mode = Mode.OFF
+    cooldown: int | None = None  # seconds; None for the mode's default
+    taught: Mapping[str, str] = field(default_factory=dict)
+    banned: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class VersionUse:
+    version: str
+    shown: int
+    taken: int
+    corrected: int
+
+
+@dataclass(frozen=True, slots=True)
+class Stats:
+    shown_today: int
+    shown_this_week: int
+    people: int
+    sharing: int
+    groups: int
+    versions: list[VersionUse]
+    corrections: list[tuple[str, str, int]]  # what was suggested, what was wanted, how often
