@@ -1,0 +1,97 @@
+"""Serves with numpy what scikit-learn fitted: a linear model, a random forest and an MLP."""
+
+from dataclasses import dataclass, fields
+from typing import Self
+
+import numpy as np
+
+from .folder import Array, Arrays
+
+
+def softmax(logits: Array) -> Array:
+    exponentials = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    probabilities: Array = exponentials / exponentials.sum(axis=-1, keepdims=True)
+    return probabilities
+
+
+@dataclass(frozen=True)
+class Head:
+    """Raw scores, and the temperature and shift that turn them into calibrated probabilities."""
+
+    scale: Array
+    shift: Array
+
+    def scores(self, vectors: Array) -> Array:
+        raise NotImplementedError
+
+    def probabilities(self, vectors: Array) -> Array:
+        return softmax(self.scores(vectors) * self.scale + self.shift)
+
+    def arrays(self) -> Arrays:
+        return {part.name: getattr(self, part.name) for part in fields(self)}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        return cls(**arrays)
+
+
+@dataclass(frozen=True)
+class Linear(Head):
+    """A linear SVM or a logistic regression. The vectors may be a sparse matrix."""
+
+    weights: Array
+    bias: Array
+
+    def scores(self, vectors: Array) -> Array:
+        return np.asarray(vectors @ self.weights + self.bias)
+
+
+@dataclass(frozen=True)
+class Mlp(Head):
+    """One hidden ReLU layer. The vectors may be a sparse matrix."""
+
+    hidden_weights: Array
+    hidden_bias: Array
+    weights: Array
+    bias: Array
+
+    def scores(self, vectors: Array) -> Array:
+        hidden = np.maximum(vectors @ self.hidden_weights + self.hidden_bias, 0)
+        return np.asarray(hidden @ self.weights + self.bias)
+
+
+@dataclass(frozen=True)
+class Forest(Head):
+    """All trees in flat arrays, walked together. A leaf keeps only its likeliest labels."""
+
+    roots: Array
+    feature: Array
+    threshold: Array
+    children: Array
+    """The left and right child of each node; a leaf points to itself."""
+    leaf: Array
+    """Each leaf's row in `leaf_labels` and `leaf_shares`."""
+    leaf_labels: Array
+    leaf_shares: Array
+
+    _STEPS_BETWEEN_CHECKS = 4
+    _UNSEEN_LABEL = 1e-4
+
+    def votes(self, vectors: Array) -> Array:
+        """The mean of the leaves' label shares, as scikit-learn's `predict_proba` gives it."""
+        rows, labels = len(vectors), len(self.shift)
+        values, children = vectors.ravel(), self.children.ravel()
+        row_of = np.repeat(np.arange(rows), len(self.roots))
+        starts = row_of * vectors.shape[1]
+        nodes = np.tile(self.roots, rows)
+        while (self.leaf.take(nodes) < 0).any():
+            for _ in range(self._STEPS_BETWEEN_CHECKS):
+                right = values.take(starts + self.feature.take(nodes)) > self.threshold.take(nodes)
+                nodes = children.take(2 * nodes + right)
+        leaves = self.leaf.take(nodes)
+        cells = self.leaf_labels[leaves] + (row_of * labels)[:, None]
+        totals = np.bincount(cells.ravel(), self.leaf_shares[leaves].ravel(), rows * labels)
+        return (totals / len(self.roots)).reshape(rows, labels)
+
+    def scores(self, vectors: Array) -> Array:
+        return np.asarray(np.log(self.votes(vectors) + self._UNSEEN_LABEL), dtype=np.float32)
