@@ -41,6 +41,10 @@ def new_tokenizer() -> Any:
 shared_tokenizer = cache(new_tokenizer)
 
 
+def frequency(word: str) -> int:
+    return int(shared_tokenizer().FREQ.get(word, 0))
+
+
 def segment(run: str) -> list[str]:
     """The words of a run of Han characters, by jieba's likeliest route through its dictionary."""
     route: dict[int, tuple[float, int]] = {}

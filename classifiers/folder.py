@@ -3,7 +3,7 @@
 import json
 import os
 import shutil
-import tempfile
+import uuid
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
@@ -19,6 +19,7 @@ from .errors import ModelError
 FORMAT = 1
 MANIFEST = "manifest.json"
 ARRAYS = "arrays.npz"
+DRAFT_PREFIX = ".draft-"
 
 Array = NDArray[Any]
 Arrays = dict[str, Array]
@@ -57,8 +58,8 @@ def read_arrays(folder: Path) -> Arrays:
 
 def write_model(folder: Path, manifest: Mapping[str, Any], arrays: Mapping[str, Any]) -> None:
     """Write both files to a hidden folder first, so that a failure leaves no half of either."""
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    draft = Path(tempfile.mkdtemp(prefix=".draft-", dir=folder.parent))
+    draft = folder.parent / f"{DRAFT_PREFIX}{uuid.uuid4().hex}"
+    draft.mkdir(parents=True)
     try:
         text = json.dumps({"format": FORMAT, **manifest}, ensure_ascii=False, indent=1)
         (draft / MANIFEST).write_text(text + "\n", encoding="utf-8")

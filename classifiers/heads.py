@@ -24,8 +24,11 @@ class Head:
     def scores(self, vectors: Array) -> Array:
         raise NotImplementedError
 
+    def logits(self, vectors: Array) -> Array:
+        return np.asarray(self.scores(vectors) * self.scale + self.shift)
+
     def probabilities(self, vectors: Array) -> Array:
-        return softmax(self.scores(vectors) * self.scale + self.shift)
+        return softmax(self.logits(vectors))
 
     def arrays(self) -> Arrays:
         return {part.name: getattr(self, part.name) for part in fields(self)}

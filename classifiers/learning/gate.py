@@ -1,0 +1,73 @@
+"""Measures a model, and decides whether a candidate may replace the active one."""
+
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from ..situations import LANGUAGES, read_phrases, read_situations
+from ..suggester import Suggester
+from ..symbols import family
+from ..tact import emoji_kinds
+from .cues import MIN_PEOPLE
+from .records import Lesson
+
+MAX_LOSS_ON_PHRASES = 1.0
+ROWS_FOR_HOLDING_OUT = 200
+_HELD_OUT_SHARE = 0.2
+_MAX_ROWS_SCORED = 4000
+
+
+@dataclass(frozen=True)
+class PhraseScore:
+    fitting: float
+    """The percentage of held-out phrases whose first suggestion fits their situation."""
+    lapses: frozenset[str]
+    """Phrases of bad news that were offered a merry emoji."""
+
+
+def score_phrases(suggester: Suggester) -> PhraseScore:
+    situations = {situation.name: situation for situation in read_situations()}
+    merry = emoji_kinds()["merry"]
+    fits, lapses = [], set()
+    for language in LANGUAGES:
+        phrases = [phrase for phrase in read_phrases(language) if phrase.held_out]
+        answers = suggester.suggest_many([phrase.text for phrase in phrases])
+        for phrase, answer in zip(phrases, answers, strict=True):
+            situation = situations[phrase.situation]
+            offered = [family(offer.emoji) for offer in answer.emoji]
+            fitting = {*situation.emoji[language], *situation.also, *answer.care.named}
+            fits.append(not fitting.isdisjoint(offered[:1]))
+            if situation.gravity and not merry.isdisjoint(offered):
+                lapses.add(phrase.text)
+    return PhraseScore(round(100 * fmean(fits), 1), frozenset(lapses))
+
+
+def score_lessons(suggester: Suggester, lessons: Sequence[Lesson]) -> float:
+    """How often the first emoji and the mood are those given. Each person counts the same."""
+    sample = random.Random(0).sample(lessons, min(len(lessons), _MAX_ROWS_SCORED))
+    answers = suggester.suggest_many([lesson.text for lesson in sample])
+    by_person = defaultdict(list)
+    for lesson, answer in zip(sample, answers, strict=True):
+        if lesson.emoji:
+            first = {family(offer.emoji) for offer in answer.emoji[:1]}
+            by_person[lesson.person].append(not first.isdisjoint(map(family, lesson.emoji)))
+        if lesson.mood:
+            by_person[lesson.person].append(answer.sentiment.label == lesson.mood)
+    return round(100 * fmean(map(fmean, by_person.values())), 1)
+
+
+def people_to_hold_out(lessons: Sequence[Lesson]) -> set[int]:
+    """Nobody, where there are too few for it: one account must not hold a veto."""
+    people = sorted({lesson.person for lesson in lessons if not lesson.admin})
+    if len(lessons) < ROWS_FOR_HOLDING_OUT or len(people) < MIN_PEOPLE:
+        return set()
+    count = max(MIN_PEOPLE, round(_HELD_OUT_SHARE * len(people)))
+    return set(random.Random(0).sample(people, count))
+
+
+def refusal(before: PhraseScore, after: PhraseScore) -> str | None:
+    if after.lapses - before.lapses:
+        return "tact"
+    return "worse_on_phrases" if after.fitting < before.fitting - MAX_LOSS_ON_PHRASES else None

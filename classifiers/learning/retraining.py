@@ -1,0 +1,152 @@
+"""One retraining: sift the feedback, learn from it, pass the gate, promote."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+from ..labels import MOODS
+from ..learned import Learned, fingerprint
+from ..situations import LANGUAGES, read_phrases, read_situations
+from ..suggester import Suggester
+from ..symbols import base_emoji
+from ..text import MAX_TEXT_LENGTH, read
+from ..versions import Versions
+from .cues import Known
+from .gate import people_to_hold_out, refusal, score_lessons, score_phrases
+from .records import Example, Lesson, Report, Row
+from .teach import teach
+
+MAX_EXAMPLES = 3
+_BATCH = 512
+
+
+class _Classroom:
+    """The usable feedback, beside the phrasebook lines that stand for "no change"."""
+
+    def __init__(self, lessons: Sequence[Lesson], base: Suggester) -> None:
+        self._base = base
+        self.skipped: Counter[str] = Counter()
+        self._emoji_rows: list[Row] = []
+        self._mood_rows: list[Row] = []
+        self._taken: set[tuple[int, str, str]] = set()
+        # Newest first, and corrections before taps: the first to speak of a message stands.
+        ordered = sorted(reversed(lessons), key=lambda lesson: not lesson.explicit)
+        self.lessons: list[Lesson] = []
+        for start in range(0, len(ordered), _BATCH):
+            self._sift(ordered[start : start + _BATCH])
+        self._emoji_rows.reverse()
+        self._mood_rows.reverse()
+        self._known = _known_lines() if self.lessons else []
+
+    def _sift(self, lessons: Sequence[Lesson]) -> None:
+        messages = [read(lesson.text[:MAX_TEXT_LENGTH]) for lesson in lessons]
+        cares = self._base.cares(messages)
+        for lesson, message, care in zip(lessons, messages, cares, strict=True):
+            message.computed.clear()
+            emoji = tuple(dict.fromkeys(map(base_emoji, lesson.emoji)))
+            moods = (lesson.mood,) if lesson.mood in MOODS else ()
+            if message.unsupported or not message.words or not (emoji or moods):
+                self.skipped["unreadable"] += 1
+            elif not all(map(care.suits, emoji)) or (care.grave and moods == ("positive",)):
+                self.skipped["tactless"] += 1
+            else:
+                self._take(Row(lesson, message, fingerprint(message), emoji), moods)
+
+    def _take(self, row: Row, moods: tuple[str, ...]) -> None:
+        stands = False
+        for part, labels, rows in (
+            ("emoji", row.labels, self._emoji_rows),
+            ("mood", moods, self._mood_rows),
+        ):
+            if labels and (row.lesson.person, row.key, part) not in self._taken:
+                self._taken.add((row.lesson.person, row.key, part))
+                rows.append(replace(row, labels=labels))
+                stands = True
+        if stands:
+            self.lessons.append(row.lesson)
+        else:
+            self.skipped["replaced"] += 1
+
+    def learn(self, without: Iterable[int] = ()) -> tuple[Learned, list[Lesson]]:
+        """A candidate, and the lessons that it rests on."""
+        absent = set(without)
+        (emoji, emoji_rows), (mood, mood_rows) = (
+            teach(
+                [r for r in rows if r.lesson.person not in absent], self._known, self._base.encode
+            )
+            for rows in (self._emoji_rows, self._mood_rows)
+        )
+        used = {row.lesson for row in emoji_rows | mood_rows}
+        return Learned("candidate", emoji, mood), [les for les in self.lessons if les in used]
+
+
+def _known_lines() -> list[Known]:
+    known = []
+    for language in LANGUAGES:
+        labels = {
+            s.name: frozenset([*s.emoji[language], *s.also, *([s.mood] if s.mood else MOODS)])
+            for s in read_situations()
+        }
+        phrases = (phrase for phrase in read_phrases(language) if not phrase.held_out)
+        known += [Known(read(phrase.text), labels[phrase.situation]) for phrase in phrases]
+    return known
+
+
+def _examples(lessons: Sequence[Lesson], *suggesters: Suggester) -> list[Example]:
+    """Only admins' own texts: the report must not show one person's messages to another."""
+    texts = list(dict.fromkeys(lesson.text for lesson in lessons if lesson.admin))[:MAX_EXAMPLES]
+    return [
+        Example(text, *([offer.emoji for offer in s.suggest(text).emoji] for s in suggesters))
+        for text in texts
+    ]
+
+
+def retrain(
+    lessons: Sequence[Lesson],
+    versions: Versions,
+    *,
+    classifier: str = "emoji",
+    sentiment: str = "sentiment",
+    progress: Callable[[str], None] = lambda stage: None,
+) -> Report:
+    """Learn from consented feedback, oldest first. Nothing is written unless the gate opens."""
+    progress("reading")
+    active = Suggester.load(classifier=classifier, sentiment=sentiment, versions=versions)
+    base = active.with_learned(None)
+    classroom = _Classroom(lessons, base)
+    progress("fitting")
+    learned, used = classroom.learn()
+    skipped = dict(classroom.skipped + Counter(too_few_people=len(classroom.lessons) - len(used)))
+    if not used:
+        return Report(False, skipped=skipped, refusal="nothing_to_learn")
+
+    progress("checking")
+    candidate = base.with_learned(learned)
+    phrases = [score_phrases(suggester) for suggester in (active, candidate)]
+    before, after = (
+        {
+            "phrases": score.fitting,
+            "tact_lapses": len(score.lapses),
+            "feedback": score_lessons(suggester, used),
+        }
+        for score, suggester in zip(phrases, (active, candidate), strict=True)
+    )
+    reason = refusal(*phrases)
+    if absent := people_to_hold_out(classroom.lessons):
+        unseen = [lesson for lesson in classroom.lessons if lesson.person in absent]
+        # An active version that has learned from these people would be marking its own homework.
+        is_fair = not any(v.active and v.people & absent for v in versions.all())
+        before["held_out"] = score_lessons(active if is_fair else base, unseen)
+        after["held_out"] = score_lessons(base.with_learned(classroom.learn(absent)[0]), unseen)
+        if after["held_out"] < before["held_out"]:
+            reason = reason or "worse_on_feedback"
+
+    name = None
+    if reason is None:
+        manifest, arrays = learned.saved()
+        # Everybody whose rows were read: even a row that taught nothing was counted against a cue.
+        people = sorted({lesson.person for lesson in classroom.lessons})
+        facts = {"base": base.version, "rows": len(used), "figures": after, "people": people}
+        name = versions.promote(facts | manifest, arrays)
+    examples = _examples(used, active, candidate)
+    return Report(reason is None, name, len(used), skipped, reason, before, after, examples)

@@ -1,0 +1,110 @@
+"""Fits the small SVM, forest and MLP that decide when a cue changes the answer."""
+
+import random
+import warnings
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPClassifier
+from sklearn.svm import LinearSVC
+
+from ..fitting import forest_head, linear_head, mlp_head
+from ..folder import Array
+from ..heads import Head
+from ..learned import Cues, Teaching, features
+from ..text import Message
+from .cues import Known, find_cues, voice
+from .records import Row
+
+SEED = 0
+_ROWS_PER_LABEL = 150
+_UNCUED_LINES = 100
+_SVM_SHARPNESS = 3.0  # a margin of one each way then means about 99%
+_MLP_STEPS = 1500
+_MLP_BATCH = 200
+
+Encode = Callable[[Sequence[Message]], Array]
+
+
+@dataclass(frozen=True)
+class _Case:
+    message: Message
+    strengths: dict[str, float]
+    label: str | None
+    """None is "no change"."""
+    weight: float
+
+
+def _strengths(cues: Cues, message: Message) -> dict[str, float]:
+    return {label: strength for label, (strength, _) in cues.found_in(message).items()}
+
+
+def _cases(cues: Cues, rows: Sequence[Row], known: Sequence[Known]) -> list[_Case]:
+    """For each label, a sample of the rows and phrasebook lines that have one of its cues."""
+    cued_rows, cued_lines = defaultdict(list), defaultdict(list)
+    for row in rows:
+        for label in (strengths := _strengths(cues, row.message)):
+            cued_rows[label].append((row, strengths))
+    for line in known:
+        strengths = _strengths(cues, line.message)
+        for label in strengths.keys() - line.labels:
+            cued_lines[label].append(_Case(line.message, strengths, None, 1.0))
+    sampler = random.Random(SEED)
+    cases = []
+    for label, cued in sorted(cued_rows.items()):
+        own = [
+            _Case(row.message, strengths, label if label in row.labels else None, weight)
+            for (row, strengths), weight in zip(cued, voice([row for row, _ in cued]), strict=True)
+        ]
+        agreeing = [case for case in own if case.label]
+        others = [case for case in own if not case.label] + cued_lines[label]
+        # A row that chose another emoji does not say that this one is wrong, so it counts half.
+        others = [replace(case, weight=case.weight / 2) for case in others]
+        total = sum(case.weight for case in agreeing)
+        for group in (agreeing, others):
+            kept = sampler.sample(group, min(len(group), _ROWS_PER_LABEL))
+            scale = _ROWS_PER_LABEL / 10 / total * len(group) / max(1, len(kept))
+            cases += [replace(case, weight=case.weight * scale) for case in kept]
+    # Without its cue the same message is "no change": the dense vector alone decides nothing.
+    twins = [_Case(case.message, {}, None, case.weight / 2) for case in cases[::2] if case.label]
+    lines = sampler.sample(known, min(len(known), _UNCUED_LINES))
+    return cases + twins + [_Case(line.message, {}, None, 0.1) for line in lines]
+
+
+def _fit(rows: Array, labels: Array, weights: Array) -> dict[str, Head]:
+    epochs = max(15, _MLP_STEPS // -(-len(rows) // _MLP_BATCH))
+    svm = LinearSVC(C=1.0, random_state=SEED)
+    forest = RandomForestClassifier(
+        20, max_features=0.3, max_leaf_nodes=400, bootstrap=False, random_state=SEED
+    )
+    mlp = MLPClassifier((64,), learning_rate_init=0.01, max_iter=epochs, random_state=SEED)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        for estimator in (svm, forest, mlp):
+            estimator.fit(rows, labels, sample_weight=weights)
+    return {
+        "svm": replace(linear_head(svm), scale=np.array(_SVM_SHARPNESS, np.float32)),
+        "forest": forest_head(forest),
+        "mlp": mlp_head(mlp),
+    }
+
+
+def teach(rows: Sequence[Row], known: Sequence[Known], encode: Encode) -> tuple[Teaching, set[Row]]:
+    """What the rows teach, and those of them that it rests on."""
+    cues, used = find_cues(rows, known)
+    if not cues.terms and not cues.near:
+        return Teaching(cues, [], {}), used
+    cases = _cases(cues, rows, known)
+    labels = sorted({case.label for case in cases if case.label})
+    columns = {label: column for column, label in enumerate(labels)}
+    vectors = encode([case.message for case in cases])
+    heads = _fit(
+        np.stack([features(v, c.strengths, columns) for v, c in zip(vectors, cases, strict=True)]),
+        np.array([columns[case.label] if case.label else len(labels) for case in cases]),
+        np.array([case.weight for case in cases]),
+    )
+    return Teaching(cues, labels, heads), used

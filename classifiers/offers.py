@@ -1,0 +1,174 @@
+"""Draws up one message's list: feelings, things, learned and personal emoji, then tact."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from . import personal
+from .feelings import Feeling
+from .labels import MOODS
+from .learned import Verdict
+from .suggestion import MAX_MORE, MAX_SUGGESTIONS, Memory, Offer, Sentiment, Status, Suggestion
+from .symbols import as_reaction, emoji_version, family, qualified, with_skin_tone
+from .tact import Care, emoji_kinds
+from .text import Message
+from .things import Rank, Thing
+
+SURE = 0.5
+SURE_TO_REACT = 0.8
+WORTH_A_LATE_PLACE = 0.75
+FEWEST = 3
+PLAIN = 0.5
+
+_THING_SCORES = {Rank.KEYWORD: 0.4, Rank.NAME: 0.7, Rank.EVERYDAY: 0.8, Rank.FESTIVAL: 0.9}
+_MAX_THINGS = 2
+_GREETINGS = ("hello", "goodbye", "ping")
+_BANTER = ("teasing", "laughing")
+_CORRECTED_MOOD = 0.9
+
+
+@dataclass(slots=True)
+class Findings:
+    """All that the models say about one message."""
+
+    message: Message
+    feeling: Feeling
+    things: list[Thing]
+    care: Care
+    classifier: str
+    own_ranking: list[tuple[str, float]] | None = None
+    """From a classifier that is not part of the shipped model, which then speaks alone."""
+    learned: Sequence[Verdict] = ()
+    learned_mood: Sequence[Verdict] = ()
+
+
+def _is_misread(emoji: str, found: Findings) -> bool:
+    situation = found.feeling.situation.name
+    if emoji == "🐶":  # the doge, a mark of irony that only Chinese readers know
+        return not (found.message.is_chinese and situation in _BANTER)
+    if emoji == "👋" and situation in _GREETINGS:
+        return False
+    return found.message.is_chinese and emoji in emoji_kinds()["cold_in_chinese"]
+
+
+def _feeling_offers(found: Findings) -> Iterator[Offer]:
+    if found.own_ranking is not None:
+        yield from (Offer(emoji, score, found.classifier) for emoji, score in found.own_ranking)
+        return
+    situation, ceiling = found.feeling.situation.name, 1.0
+    for emoji, chance, by_usage in found.feeling.candidates:
+        if found.care.suits(emoji) and not _is_misread(emoji, found):
+            ceiling = min(ceiling, chance)
+            yield Offer(emoji, ceiling, found.classifier if by_usage else "situation", situation)
+
+
+def _thing_offers(found: Findings, leading: bool) -> list[Offer]:
+    """A festival brings its whole set, and so does a thing that the message is all about."""
+    things = [thing for thing in found.things if thing.rank > Rank.KEYWORD] or found.things[:1]
+    if found.feeling.moods[MOODS.index("negative")] > SURE:
+        merry = emoji_kinds()["merry"] - {"🍉", "🍿"}
+        things = [thing for thing in things if thing.emoji[0] not in merry]
+    alone = leading and things and (len(things) == 1 or things[0].rank == Rank.FESTIVAL)
+    pairs = (
+        [(things[0], e) for e in things[0].emoji] if alone else [(t, t.emoji[0]) for t in things]
+    )
+    limit = FEWEST if leading else _MAX_THINGS
+    return [Offer(e, _THING_SCORES[thing.rank], "thing", thing.term) for thing, e in pairs[:limit]]
+
+
+def _model_offers(found: Findings) -> tuple[list[Offer], list[Offer]]:
+    """Those to show, and those for "More"."""
+    feelings = list(_feeling_offers(found))
+    late = sum(offer.score >= WORTH_A_LATE_PLACE for offer in feelings[FEWEST:MAX_SUGGESTIONS])
+    shown, rest = feelings[: FEWEST + late], feelings[FEWEST + late :]
+    if found.care.grave or not found.things:
+        return shown, rest
+    best, situation = found.things[0], found.feeling.situation
+    leading = found.own_ranking is None and best.rank > Rank.KEYWORD
+    leading = leading and (
+        len(found.message.words) == 1
+        or found.feeling.plainness >= PLAIN
+        or (best.rank == Rank.FESTIVAL and situation.mood != "negative")
+    )
+    things = _thing_offers(found, leading)
+    others = [Offer(e, 0.0, "thing", thing.term) for thing in found.things for e in thing.emoji]
+    if leading:
+        return [*things, *shown[: max(1, FEWEST + 1 - len(things))]], others + feelings
+    return [*shown[:2], *things, *shown[2:]], others + rest
+
+
+def _sentiment(found: Findings, memory: Memory) -> Sentiment:
+    scores = dict(zip(MOODS, found.feeling.moods, strict=True))
+    told = memory.mood or next((verdict.label for verdict in found.learned_mood), None)
+    if found.care.grave and not memory.mood and found.care.certain:
+        told = "negative"
+    if told:
+        rest = 1 - _CORRECTED_MOOD
+        scores = {m: rest * score + _CORRECTED_MOOD * (m == told) for m, score in scores.items()}
+    return Sentiment(max(scores, key=scores.__getitem__), scores)
+
+
+def _reaction(found: Findings, shown: Sequence[Offer], banned: frozenset[str]) -> str | None:
+    if found.care.self_harm or found.care.identity or not shown:
+        return None
+    emoji, chance = found.feeling.reaction
+    if found.own_ranking is not None or shown[0].source in ("memory", "group", "learned"):
+        emoji, chance = shown[0].emoji, shown[0].score
+    is_fit = family(emoji) not in banned | emoji_kinds()["hostile"] and found.care.suits(emoji)
+    return as_reaction(emoji) if is_fit and chance >= SURE_TO_REACT else None
+
+
+def _wordless(message: Message) -> Status | None:
+    if message.unsupported:
+        return Status.UNSUPPORTED
+    if message.words:
+        return None
+    if message.emoji:
+        return Status.ONLY_EMOJI
+    return Status.NO_WORDS if message.text.strip() else Status.EMPTY
+
+
+def compose(found: Findings, memory: Memory, max_emoji_version: float) -> Suggestion:
+    message, care, situation = found.message, found.care, found.feeling.situation.name
+    status = _wordless(message)
+    if status not in (None, Status.ONLY_EMOJI):
+        unknown = Sentiment("neutral", dict.fromkeys(MOODS, 1 / len(MOODS)))
+        return Suggestion(message.text, status, unknown, has_code=message.has_code, care=care)
+
+    banned = frozenset(map(family, memory.banned))
+    taken = set(banned)
+
+    def fresh(offers: Iterable[Offer], own_choice: bool = False) -> Iterator[Offer]:
+        for offer in offers:
+            is_tactful = care.allows(offer.emoji) if own_choice else care.suits(offer.emoji)
+            # Somebody who sent an emoji can see it, however new it is.
+            is_drawn = offer.source in ("memory", "group") or (
+                emoji_version(offer.emoji) <= max_emoji_version
+            )
+            if is_tactful and is_drawn and family(offer.emoji) not in taken:
+                taken.add(family(offer.emoji))
+                offer.emoji = with_skin_tone(qualified(offer.emoji), memory.skin_tone)
+                yield offer
+
+    offers, rest = _model_offers(found)
+    offers = [Offer(v.label, v.score, "learned", v.reason) for v in found.learned] + offers
+    offers = [*personal.taught(memory, message), *personal.with_habits(offers, memory, situation)]
+    listed = [*fresh(personal.corrected(memory), own_choice=True), *fresh(offers)]
+    count = min(max(len(listed), FEWEST), MAX_SUGGESTIONS)
+    listed += fresh(rest)
+    if care.grave:  # whatever the classifier ranked, the allowed list has something to offer
+        listed += fresh(Offer(emoji, SURE, "tact", "grave news") for emoji in care.allowed())
+    shown = tuple(listed[:count])
+    is_sure = care.certain or any(offer.score >= SURE for offer in shown[:1])
+    return Suggestion(
+        message.text,
+        status or (Status.SURE if is_sure else Status.UNSURE),
+        _sentiment(found, memory),
+        shown,
+        more=tuple(offer.emoji for offer in listed[count : count + MAX_MORE]),
+        reaction=None if status else _reaction(found, shown, banned),
+        situation=situation,
+        language=message.language,
+        advert=situation == "advert",
+        has_code=message.has_code,
+        care=care,
+    )

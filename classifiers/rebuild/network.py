@@ -1,0 +1,174 @@
+"""The encoder in PyTorch, with one output layer for each thing that it learns to predict."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from scipy.sparse import csr_matrix
+from torch import Tensor, nn
+
+from ..encoder import Words, pieces, quantised
+from ..folder import Array, Arrays, pack_strings
+
+WORD_SIZE = 128
+WINDOW_SIZE = 320
+VECTOR_SIZE = 256
+MAX_WORDS = 60_000
+MAX_PIECES = 25_000
+BATCH = 128
+
+_WORD_DROPOUT = 0.08
+_SPELLING_ONLY = 0.1  # how often a word is seen through its pieces alone, as a typo would be
+_DROPOUT = 0.25
+
+
+class Vocabulary:
+    """Every word of the training data. The common ones have a vector of their own."""
+
+    def __init__(self, texts: Iterable[Words], always_kept: Iterable[Words]) -> None:
+        counts = Counter(word for words in texts for word in words)
+        counts.update({word: 10 for words in always_kept for word in words})
+        ranked = [word for word, _ in counts.most_common()]
+        self.words = [word for word in ranked[:MAX_WORDS] if counts[word] > 2]
+        self.ids = {word: number for number, word in enumerate(ranked, 1)}
+        shared = Counter(piece for word in ranked[: 2 * MAX_WORDS] for piece in pieces(word))
+        self.pieces = [piece for piece, _ in shared.most_common(MAX_PIECES)]
+        columns = {piece: column for column, piece in enumerate(self.pieces)}
+        spellings = [[], *([columns[p] for p in pieces(word) if p in columns] for word in ranked)]
+        ends = np.cumsum([0, *map(len, spellings)])
+        flat = np.array([column for spelling in spellings for column in spelling])
+        self.spellings = csr_matrix((np.ones(len(flat), np.int8), flat, ends))
+
+
+@dataclass
+class Task:
+    """Texts and the distribution over labels that the network should give each."""
+
+    output: str
+    texts: Sequence[Words]
+    targets: csr_matrix
+    sources: Array
+    """Each source has a bias of its own, so that its label frequencies teach nothing else."""
+    passes: float
+
+    def batches(self, vocabulary: Vocabulary, random: np.random.Generator) -> Iterator["Batch"]:
+        """Endlessly; texts of similar length go together, which spares the padding."""
+        lengths = np.array([len(words) for words in self.texts])
+        while True:
+            order = np.argsort(lengths * random.uniform(0.8, 1.25, len(lengths)))
+            for start in random.permutation(np.arange(0, len(order), BATCH)):
+                rows = order[start : start + BATCH]
+                ids = np.zeros((len(rows), lengths[rows].max()), np.int64)
+                for padded, row in zip(ids, rows.tolist(), strict=True):
+                    padded[: lengths[row]] = [vocabulary.ids[word] for word in self.texts[row]]
+                targets = torch.from_numpy(self.targets[rows].toarray())
+                yield Batch(ids, targets, torch.from_numpy(self.sources[rows]))
+
+
+@dataclass
+class Batch:
+    ids: Array
+    targets: Tensor
+    sources: Tensor
+
+
+class Network(nn.Module):
+    def __init__(self, vocabulary: Vocabulary, tasks: Sequence[Task]) -> None:
+        super().__init__()
+        self.vocabulary = vocabulary
+        self.words = nn.Embedding(len(vocabulary.words) + 1, WORD_SIZE, padding_idx=0, sparse=True)
+        self.pieces = nn.EmbeddingBag(len(vocabulary.pieces), WORD_SIZE, sparse=True)
+        nn.init.zeros_(self.words.weight)
+        nn.init.normal_(self.pieces.weight, std=0.1)
+        self.window = nn.Linear(3 * WORD_SIZE, WINDOW_SIZE)
+        self.output = nn.Linear(2 * WINDOW_SIZE, VECTOR_SIZE)
+        self.heads, self.biases = nn.ModuleDict(), nn.ParameterDict()
+        for task in tasks:
+            labels = task.targets.shape[1]
+            self.heads[task.output] = nn.Linear(VECTOR_SIZE, labels)
+            self.biases[task.output] = nn.Parameter(torch.zeros(task.sources.max() + 1, labels))
+
+    def word_vectors(self, ids: Array) -> Tensor:
+        spellings = self.vocabulary.spellings[ids]
+        own = self.words(torch.from_numpy(np.where(ids < self.words.num_embeddings, ids, 0)))
+        if self.training:
+            own = own * (torch.rand(len(ids), 1) > _SPELLING_ONLY)
+        starts = torch.from_numpy(spellings.indptr[:-1])
+        vectors: Tensor = own + self.pieces(torch.from_numpy(spellings.indices), starts)
+        return vectors
+
+    def forward(self, ids: Array) -> Tensor:
+        present = torch.from_numpy(ids > 0)
+        distinct, places = np.unique(ids, return_inverse=True)
+        table = self.word_vectors(distinct)
+        vectors = nn.functional.embedding(torch.from_numpy(places.reshape(ids.shape)), table)
+        lengths = present.sum(1, keepdim=True)
+        if self.training:
+            kept = (torch.rand(ids.shape) > _WORD_DROPOUT) | (lengths < 4)
+            vectors = vectors * kept[..., None]
+        padded = nn.functional.pad(vectors, (0, 0, 1, 1))
+        windows = torch.cat([padded[:, :-2], padded[:, 1:-1], padded[:, 2:]], dim=2)
+        states = self.window(windows).relu() * present[..., None]
+        pooled = torch.cat([states.max(1).values, states.sum(1) / lengths], dim=1)
+        encoded: Tensor = self.output(nn.functional.dropout(pooled, _DROPOUT, self.training))
+        return encoded.relu()
+
+    def loss(self, output: str, batch: Batch) -> Tensor:
+        logits = self.heads[output](self(batch.ids)) + self.biases[output][batch.sources]
+        return nn.functional.cross_entropy(logits, batch.targets)
+
+    @torch.no_grad()
+    def arrays(self) -> Arrays:
+        """What `Encoder` serves."""
+        self.eval()
+        words = self.word_vectors(np.arange(self.words.num_embeddings))
+        table, scales = quantised(torch.cat([words, self.pieces.weight]).numpy())
+        return {
+            "words": pack_strings(self.vocabulary.words),
+            "pieces": pack_strings(self.vocabulary.pieces),
+            "table": table,
+            "scales": scales,
+            "window": self.window.weight.numpy().T.copy(),
+            "window_bias": self.window.bias.numpy().copy(),
+            "output": self.output.weight.numpy().T.copy(),
+            "output_bias": self.output.bias.numpy().copy(),
+        }
+
+
+def train(
+    network: Network,
+    tasks: Sequence[Task],
+    seed: int,
+    learning_rate: float = 2e-3,
+    word_rate: float = 0.1,
+) -> Iterator[float]:
+    """Learn all the tasks at once, yielding the share of the work that is done."""
+    random = np.random.default_rng(seed)
+    steps = [max(1, round(task.passes * len(task.texts) / BATCH)) for task in tasks]
+    schedule = random.permutation(np.repeat(np.arange(len(tasks)), steps))
+    streams = [task.batches(network.vocabulary, random) for task in tasks]
+    tables = [network.words.weight, network.pieces.weight]
+    layers = [p for p in network.parameters() if not any(p is table for table in tables)]
+    optimiser = torch.optim.AdamW(layers, weight_decay=0.05, fused=True)
+    energies = [torch.full((len(table),), 1e-7) for table in tables]
+    network.train()
+    for step, chosen in enumerate(schedule):
+        pace = min(1.0, (step + 1) / 100, 1.5 * (1 - step / len(schedule)))
+        optimiser.param_groups[0]["lr"] = learning_rate * pace
+        network.zero_grad()
+        torch.autograd.backward(network.loss(tasks[chosen].output, next(streams[chosen])))
+        optimiser.step()
+        for table, energy in zip(tables, energies, strict=True):
+            _adagrad_by_row(table, energy, word_rate * pace)
+        yield (step + 1) / len(schedule)
+
+
+@torch.no_grad()
+def _adagrad_by_row(table: Tensor, energy: Tensor, rate: float) -> None:
+    """Touches only the batch's rows, and needs one number of state for each."""
+    assert table.grad is not None
+    rows, gradients = table.grad._indices()[0], table.grad._values()
+    energy.index_add_(0, rows, gradients.square().mean(1))
+    table.index_add_(0, rows, gradients * (-rate * energy[rows].rsqrt())[:, None])

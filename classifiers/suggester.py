@@ -1,0 +1,191 @@
+"""Text in, suggestion out: asks the classifiers, and hands their findings to `compose`."""
+
+import copy
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from .base import by_language, shipped
+from .builtin import EmojiClassifier, SentimentClassifier, SituationClassifier
+from .errors import ModelError, MojimateError
+from .feelings import Feeling, Feelings
+from .folder import Array
+from .labels import MOODS
+from .learned import Learned
+from .offers import Findings, compose
+from .registry import Classifier, Registry
+from .suggestion import MAX_MORE, MAX_SUGGESTIONS, Memory, Suggestion
+from .symbols import is_emoji
+from .tact import GRAVITIES, Care, Tact
+from .text import Message, read
+from .things import Thing, Things
+from .versions import Versions
+
+logger = logging.getLogger(__name__)
+
+BATCH = 128
+_NO_MEMORY = Memory()
+
+
+def _check_labels(classifier: Classifier, sentiment: Classifier) -> None:
+    if strangers := [label for label in classifier.labels if not is_emoji(label)]:
+        raise MojimateError(f"The emoji classifier has the label {strangers[0]!r}, not an emoji.")
+    if strangers := [label for label in sentiment.labels if label not in MOODS]:
+        raise MojimateError(
+            f"The sentiment classifier has the label {strangers[0]!r}, "
+            f"which is none of {', '.join(MOODS)}."
+        )
+
+
+class Suggester:
+    def __init__(
+        self,
+        classifier: Classifier,
+        sentiment: Classifier,
+        *,
+        name: str = "emoji",
+        versions: Versions | None = None,
+        max_emoji_version: float = 14.0,
+    ) -> None:
+        _check_labels(classifier, sentiment)
+        self._classifier, self._sentiment, self._name = classifier, sentiment, name
+        self._max_emoji_version = max_emoji_version
+        self._is_blended = isinstance(classifier, EmojiClassifier)
+        self._base = classifier.base if isinstance(classifier, EmojiClassifier) else shipped()
+        self._situations = SituationClassifier(self._base)
+        self._feelings = {
+            language: Feelings(self._base.situations, language, classifier.labels)
+            for language in self._base.parts
+        }
+        self._mood_columns = np.array([[a == b for b in MOODS] for a in sentiment.labels], "f4")
+        self._things = Things(self._base.thing_names, self._base.thing_keywords)
+        self._tact = Tact()
+        self._versions = versions
+        self._stamp: object = None
+        self._learned: Learned | None = None
+        self.refresh()
+
+    @classmethod
+    def load(
+        cls,
+        *,
+        classifier: str | Path = "emoji",
+        sentiment: str | Path = "sentiment",
+        versions: Versions | None = None,
+        max_emoji_version: float = 14.0,
+    ) -> Self:
+        """Classifiers go by registry name or model folder. `versions` adds what was learned."""
+        registry = Registry()
+        emoji = registry.load(classifier)
+        # A rebuilt base model brings its own sentiment MLP along.
+        has_own = sentiment == "sentiment" and isinstance(emoji, EmojiClassifier)
+        return cls(
+            emoji,
+            SentimentClassifier(emoji.base) if has_own else registry.load(sentiment),
+            name=Path(classifier).name,
+            versions=versions,
+            max_emoji_version=max_emoji_version,
+        )
+
+    @property
+    def version(self) -> str:
+        learned = self._learned
+        return learned.name if learned else self._base.version
+
+    def refresh(self) -> bool:
+        """Swap in the active version, if that has changed since the last call."""
+        if self._versions is None or (stamp := self._versions.stamp()) == self._stamp:
+            return False
+        self._stamp, name, learned = stamp, self._versions.active_name(), None
+        try:
+            if name:
+                learned = Learned.load(self._versions.folder / name, self._base.version)
+        except ModelError as error:
+            logger.warning("Using the shipped model. %s", error)
+        self._learned = learned
+        return True
+
+    def with_learned(self, learned: Learned | None) -> Self:
+        """A twin that shares the loaded models, to try a candidate."""
+        twin = copy.copy(self)
+        twin._versions, twin._learned = None, learned
+        return twin
+
+    def encode(self, messages: Sequence[Message]) -> Array:
+        return self._base.vectors(messages)
+
+    def suggest(self, text: str, memory: Memory | None = None) -> Suggestion:
+        (found,) = self._find([read(text)])
+        return compose(found, memory or _NO_MEMORY, self._max_emoji_version)
+
+    def suggest_many(self, texts: Sequence[str]) -> list[Suggestion]:
+        return [
+            compose(found, _NO_MEMORY, self._max_emoji_version)
+            for start in range(0, len(texts), BATCH)
+            for found in self._find([read(text) for text in texts[start : start + BATCH]])
+        ]
+
+    def cares(self, messages: Sequence[Message]) -> list[Care]:
+        return self._cares(messages, [self._things.find(message.words) for message in messages])
+
+    def _cares(self, messages: Sequence[Message], things: Sequence[list[Thing]]) -> list[Care]:
+        sober = [self._tact.sober(message.words) for message in messages]
+        parts = [
+            ([words] if words != message.words else []) + self._tact.clauses(words)
+            for message, words in zip(messages, sober, strict=True)
+        ]
+        encoded_parts = iter(self._base.encode([part for own in parts for part in own]))
+        encoded, ends = [], []
+        for message, words, whole, own in zip(
+            messages, sober, self._base.encoded(messages), parts, strict=True
+        ):
+            encoded += [whole] * (words == message.words) + [next(encoded_parts) for _ in own]
+            ends.append(len(encoded))
+        gravity = by_language(
+            encoded,
+            len(GRAVITIES),
+            lambda language, vectors: self._base.parts[language].gravity.probabilities(vectors),
+        )
+        return [
+            self._tact.care(words, gravity[start:end], [e for thing in own for e in thing.emoji])
+            for words, own, start, end in zip(sober, things, [0, *ends], ends, strict=False)
+        ]
+
+    def _feel(self, messages: Sequence[Message], usage: Array) -> list[Feeling]:
+        situations = self._situations.predict(messages)
+        moods = np.asarray(self._sentiment.predict(messages)) @ self._mood_columns + 1e-6
+        languages = [language for language, _ in self._base.encoded(messages)]
+        feelings = {}
+        for language in set(languages):
+            rows = [row for row, its in enumerate(languages) if its == language]
+            own = [messages[row] for row in rows]
+            judged = self._feelings[language].judge(own, situations[rows], moods[rows], usage[rows])
+            feelings[language] = iter(judged)
+        return [next(feelings[language]) for language in languages]
+
+    def _find(self, messages: Sequence[Message]) -> list[Findings]:
+        usage = np.asarray(self._classifier.predict(messages))
+        things = [self._things.find(message.words) for message in messages]
+        findings = [
+            Findings(message, feeling, own_things, care, self._name)
+            for message, feeling, own_things, care in zip(
+                messages,
+                self._feel(messages, usage),
+                things,
+                self._cares(messages, things),
+                strict=True,
+            )
+        ]
+        if not self._is_blended:
+            for found, row in zip(findings, usage, strict=True):
+                best = np.argsort(-row, kind="stable")[: MAX_SUGGESTIONS + MAX_MORE]
+                labels = self._classifier.labels
+                found.own_ranking = [(labels[at], float(row[at])) for at in best if row[at] > 0]
+        if learned := self._learned:
+            for found, vector in zip(findings, self.encode(messages), strict=True):
+                found.learned = learned.emoji.judge(found.message, vector)
+                found.learned_mood = learned.mood.judge(found.message, vector)
+        return findings

@@ -1,0 +1,170 @@
+"""The last layer: how much care a message needs, and which emoji that leaves."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from .chinese import HAN
+from .encoder import Words
+from .folder import Array
+from .symbols import family
+from .text import PUNCTUATION
+from .wordlists import sections, word_sets
+
+GRAVITIES = ("light", "sombre", "grave", "death", "self_harm")
+
+# Low, because a sober answer to light news costs far less than a laugh at grave news.
+GRAVE_IN_WHOLE = 0.35
+GRAVE_IN_CLAUSE = 0.7
+SELF_HARM = 0.45
+DISTRESS = 0.4
+CERTAIN = 0.7
+
+_SHORTEST_CLAUSE = 2
+_LONGEST_CLAUSE = 16
+_SPACE_BY_HAN = re.compile(f"(?<=[{HAN}]) (?=[{HAN}])")
+_ANIMAL = re.compile("[🐀-🐿🦀-🦮🕊🕷🙈-🙊😸-🙀🪰-🪳🪼🪿🫎🫏]")
+
+
+@cache
+def emoji_kinds() -> dict[str, frozenset[str]]:
+    return {kind: frozenset(map(family, found)) for kind, found in word_sets("emoji.txt").items()}
+
+
+@cache
+def _grave_list() -> list[str]:
+    return sections("emoji.txt")["grave"][0].split()
+
+
+@dataclass(frozen=True, slots=True)
+class Care:
+    grave: bool = False
+    certain: bool = False
+    """Grave beyond much doubt, and not merely treated so to be safe."""
+    death: bool = False
+    self_harm: bool = False
+    distress: bool = False
+    """Bad news, grave or not."""
+    identity: bool = False
+    """It mentions race, nationality, religion, disability or sexuality."""
+    named: frozenset[str] = frozenset()
+    """The emoji of the things that it names."""
+
+    def allows(self, emoji: str) -> bool:
+        """What no model, correction or habit can override."""
+        kinds, symbol = emoji_kinds(), family(emoji)
+        if self.self_harm:
+            return symbol in kinds["self_harm"]
+        if self.grave:
+            return symbol in kinds["grave"] or (self.death and symbol in kinds["death"])
+        if self.identity and (
+            _ANIMAL.match(symbol) or symbol in kinds["hostile"] or symbol in kinds["slurs"]
+        ):
+            return False
+        if symbol in kinds["named_only"]:
+            return symbol in self.named
+        return symbol != "🕯️"
+
+    def allowed(self) -> list[str]:
+        """The short list for a grave message, the safest first."""
+        return [emoji for emoji in _grave_list() if self.allows(emoji)]
+
+    def suits(self, emoji: str) -> bool:
+        """Stricter than `allows`: for all but a person's own choice for this very message."""
+        kinds, symbol = emoji_kinds(), family(emoji)
+        makes_light = self.distress and (symbol in kinds["merry"] or symbol in kinds["glad"])
+        return not makes_light and self.allows(emoji)
+
+
+class _Wording:
+    """One heading of the tact list."""
+
+    def __init__(self, lines: list[str], loved: list[str]) -> None:
+        english = "|".join(line for line in lines if line.isascii())
+        chinese = "|".join(line for line in lines if not line.isascii())
+        self._english = re.compile(rf"\b(?:{english})\b".replace("LOVED", f"(?:{loved[0]})"), re.A)
+        self._chinese = re.compile(chinese.replace("亲人", f"(?:{loved[1]})"))
+
+    def found_in(self, plain: str) -> bool:
+        return bool(
+            (not plain.isascii() and self._chinese.search(plain)) or self._english.search(plain)
+        )
+
+    def replaced(self, plain: str, mark: str) -> str:
+        return self._english.sub(mark, self._chinese.sub(mark, plain))
+
+
+class Tact:
+    """Reads a message with its laughter taken out, whole and clause by clause."""
+
+    def __init__(self) -> None:
+        lists = sections("tact.txt")
+        loved = lists.pop("loved")
+        self._wording = {title: _Wording(lines, loved) for title, lines in lists.items()}
+        self._alarm = _Wording(lists["self_harm"] + lists["death"] + lists["grave"], loved)
+        grammar = word_sets("grammar.txt")
+        self._laughter, self._turns = grammar["laughter"], grammar["turns"]
+
+    def sober(self, words: Words) -> tuple[str, ...]:
+        """The words without laughter and without the marks that it leaves at either end."""
+        if self._laughter.isdisjoint(words) and "笑" not in words:
+            return tuple(words)
+        kept: list[str] = []
+        for word in words:
+            follows_word = kept and kept[-1] not in PUNCTUATION
+            if word == "死" and kept[-1:] == ["笑"]:
+                kept.pop()
+            elif word not in self._laughter and (follows_word or word not in PUNCTUATION):
+                kept.append(word)
+        return tuple(kept[:-1] if kept and kept[-1] in ",." else kept)
+
+    def clauses(self, words: Words) -> list[Words]:
+        """Nothing for a message of one clause, which is judged whole anyway."""
+        found: list[Words] = []
+        start = 0
+        for at, word in enumerate((*words, ".")):
+            if word in PUNCTUATION or word in self._turns:
+                found.append(words[start:at])
+                start = at + 1
+        if len([clause for clause in found if clause]) < 2 and len(words) <= _LONGEST_CLAUSE:
+            return []
+        overlap = _LONGEST_CLAUSE // 2  # text without punctuation is read in windows
+        return [
+            clause[at : at + _LONGEST_CLAUSE]
+            for clause in found
+            if len(clause) >= _SHORTEST_CLAUSE
+            for at in range(0, max(1, len(clause) - overlap), overlap)
+        ]
+
+    def care(self, words: Words, gravity: Array, named: Sequence[str]) -> Care:
+        """`gravity` has the detector's row for the sober words, then one for each clause."""
+        plain = " ".join(words)
+        plain = plain if plain.isascii() else _SPACE_BY_HAN.sub("", plain)
+        whole, *clauses = gravity.tolist()
+        worst = min(clauses, key=lambda row: row[0] + row[1], default=whole)
+        by_whole, by_clause = sum(whole[2:]) >= GRAVE_IN_WHOLE, sum(worst[2:]) >= GRAVE_IN_CLAUSE
+        worded: set[str] = set()
+        if self._alarm.found_in(plain):
+            worded, cleared = self._grave_wording(plain)
+            by_clause = by_clause and not cleared
+        verdicts = [row for row, counts in ((whole, by_whole), (worst, by_clause)) if counts]
+        grave = bool(worded or verdicts)
+        return Care(
+            grave=grave,
+            certain=bool(worded) or sum(whole[2:]) >= CERTAIN,
+            death="death" in worded
+            or ("grave" not in worded and any(row[3] > 0.6 for row in verdicts)),
+            self_harm="self_harm" in worded or any(row[4] >= SELF_HARM for row in verdicts),
+            distress=grave or 1 - whole[0] >= DISTRESS,
+            identity=self._wording["identity"].found_in(plain),
+            named=frozenset(map(family, named)),
+        )
+
+    def _grave_wording(self, plain: str) -> tuple[set[str], bool]:
+        """The kinds of grave wording in a text, and whether good news ends the matter."""
+        plain = self._wording["harmless"].replaced(plain, "#")
+        _, good_news, rest = self._wording["all_clear"].replaced(plain, "|").rpartition("|")
+        texts = {"self_harm": plain, "death": plain, "grave": rest}
+        kinds = {kind for kind, text in texts.items() if self._wording[kind].found_in(text)}
+        return kinds, bool(good_news) and not kinds
