@@ -3,13 +3,30 @@
 from typing import TYPE_CHECKING, Any
 
 from .errors import StorageBusyError, StorageError
-from .records import Ask, Feedback, Group, Mode, Person, Stats, VersionUse, Via, fingerprint
+from .records import (
+    ASK_LIFETIME,
+    Ask,
+    Chore,
+    Correction,
+    Feedback,
+    Group,
+    Mode,
+    Person,
+    Stats,
+    VersionUse,
+    Via,
+    fingerprint,
+    now,
+)
 
 if TYPE_CHECKING:
     from .store import Store
 
 __all__ = [
+    "ASK_LIFETIME",
     "Ask",
+    "Chore",
+    "Correction",
     "Feedback",
     "Group",
     "Mode",
@@ -21,6 +38,7 @@ __all__ = [
     "VersionUse",
     "Via",
     "fingerprint",
+    "now",
 ]
 
 

@@ -8,6 +8,8 @@ from enum import StrEnum
 
 ASK_LIFETIME = timedelta(hours=48)
 
+Correction = tuple[tuple[str, ...], str | None]  # emoji and mood
+
 
 def now() -> datetime:
     return datetime.now(UTC)
@@ -104,6 +106,12 @@ class Group:
     cooldown: int | None = None  # seconds; None for the mode's default
     taught: Mapping[str, str] = field(default_factory=dict)
     banned: tuple[str, ...] = ()
+
+
+class Chore(StrEnum):
+    WITHDRAW = "withdraw"  # erase the model versions that used a person's rows
+    REBUILD = "rebuild"  # retrain, because the active version was among them
+    SCRUB = "scrub"  # remove the traces of deleted rows from the database's files
 
 
 @dataclass(frozen=True, slots=True)

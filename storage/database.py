@@ -1,0 +1,243 @@
+"""Connections, transactions and upkeep: all that differs between SQLite and PostgreSQL."""
+
+import os
+import sqlite3
+import subprocess
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import sqlalchemy as sa
+from alembic import command
+from alembic.config import Config
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
+
+from .errors import StorageBusyError, StorageError
+from .tables import VERSION_TABLE, metadata
+
+BUSY_TIMEOUT_SECONDS = 5
+CHECKPOINT_ATTEMPTS = 20
+CHECKPOINT_PAUSE_SECONDS = 0.05
+QUICK_POSTGRES_TIMEOUT_MS = 50
+POSTGRES_LOCK_NOT_AVAILABLE = "55P03"
+MIGRATION_LOCK = 0x6D6F6A69
+
+
+class Database:
+    """One database, reached in two ways.
+
+    A *careful* transaction waits for its turn and is on the disk when it returns. A *quick* one
+    serves a suggestion: it fails rather than waits, and survives a crash but not a power cut.
+    """
+
+    def __init__(self, location: str | Path) -> None:
+        self.url = _url(location)
+        self.is_local = self.url.get_backend_name() == "sqlite"
+        if self.is_local:
+            _create_private_file(Path(str(self.url.database)))
+        engine = _sqlite_engine if self.is_local else _postgres_engine
+        self._careful, self._quick = engine(self.url, quick=False), engine(self.url, quick=True)
+        # A scrub can outlast the busy timeout; our own writers wait for it instead of failing.
+        self._turn = threading.Lock()
+
+    def __str__(self) -> str:
+        if self.is_local:
+            return str(self.url.database)
+        return self.url.set(query={}).render_as_string(hide_password=True)
+
+    def insert(self, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
+        """An INSERT that can say what to do on a conflict."""
+        return sqlite.insert(table) if self.is_local else postgresql.insert(table)
+
+    def upsert(self, table: sa.Table) -> sa.Insert:
+        insert = self.insert(table)
+        values = {c.name: insert.excluded[c.name] for c in table.columns if not c.primary_key}
+        return insert.on_conflict_do_update(index_elements=table.primary_key, set_=values)
+
+    @contextmanager
+    def careful(self) -> Iterator[sa.Connection]:
+        with self._turn, self._connect(self._careful) as connection:
+            if self.is_local:
+                # Left to itself, the driver would start the transaction only at the first write.
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+            connection.commit()
+
+    @contextmanager
+    def quick(self) -> Iterator[sa.Connection]:
+        with self._connect(self._quick) as connection:
+            yield connection
+            connection.commit()
+
+    @contextmanager
+    def reading(self) -> Iterator[sa.Connection]:
+        with self._connect(self._careful) as connection:
+            yield connection
+
+    def migrate(self) -> None:
+        config = Config()
+        config.set_main_option("script_location", f"{__package__}:migrations")
+        scripts = ScriptDirectory.from_config(config)
+        found = self.format_version()
+        if found == scripts.get_current_head():
+            return
+        if found and found not in {script.revision for script in scripts.walk_revisions()}:
+            raise StorageError(
+                f"The database {self} has format {found}, from a newer Mojimate than this one "
+                f"(format {scripts.get_current_head()}): upgrade Mojimate. Nothing was changed."
+            )
+        with self.careful() as connection:
+            if not self.is_local:
+                connection.execute(sa.select(sa.func.pg_advisory_xact_lock(MIGRATION_LOCK)))
+            config.attributes.update(connection=connection, version_table=VERSION_TABLE)
+            command.upgrade(config, "head")
+
+    def format_version(self) -> str | None:
+        with self.reading() as connection:
+            context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE})
+            return context.get_current_revision()
+
+    def check(self) -> None:
+        """Raise unless the database is intact and takes a write."""
+        with self.careful() as connection:
+            connection.exec_driver_sql(f"UPDATE {VERSION_TABLE} SET version_num = version_num")
+        if self.is_local:
+            with self.reading() as connection:
+                if connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() != "ok":
+                    raise StorageError(f"The database {self} is damaged: restore a backup.")
+
+    def scrub(self) -> None:
+        """Rewrite the tables, so that no free page or gap in a page holds a deleted row."""
+        with self._turn, self._connect(self._careful) as connection:
+            if self.is_local:
+                connection.exec_driver_sql("VACUUM")
+            else:
+                connection.execution_options(isolation_level="AUTOCOMMIT")
+                connection.exec_driver_sql(f"VACUUM FULL {', '.join(metadata.tables)}")
+        self.empty_log()
+
+    def empty_log(self) -> None:
+        """SQLite's write-ahead log holds old copies of pages. PostgreSQL recycles its own."""
+        if not self.is_local:
+            return
+        # A checkpoint that waited for readers by itself would keep every writer out meanwhile.
+        for _ in range(CHECKPOINT_ATTEMPTS):
+            with self._turn, self._connect(self._quick) as connection:
+                if not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                    return
+            time.sleep(CHECKPOINT_PAUSE_SECONDS)
+        raise StorageBusyError(f"The log of the database {self} is still in use.")
+
+    def backup(self, file: Path) -> None:
+        """Write a consistent copy: a SQLite file, or an archive for ``pg_restore``."""
+        file.touch(mode=0o600, exist_ok=False)
+        if self.is_local:
+            with self.reading() as connection:
+                connection.exec_driver_sql("VACUUM INTO ?", (str(file),))
+            with file.open("r+b") as written:
+                os.fsync(written.fileno())
+            return
+        # On a command line, every user of the machine could read the password.
+        address = self.url._replace(drivername="postgresql", password=None)
+        password = {"PGPASSWORD": str(self.url.password)} if self.url.password else {}
+        dump = ["pg_dump", "--format=custom", "--table=mojimate_*", f"--file={file}"]
+        try:
+            subprocess.run(
+                [*dump, "--no-password", address.render_as_string()],
+                env=os.environ | password,
+                capture_output=True,
+                text=True,
+                check=True,
+            )
+        except FileNotFoundError:
+            raise StorageError("pg_dump is missing: install PostgreSQL's client.") from None
+        except subprocess.CalledProcessError as error:
+            raise StorageError(" ".join(error.stderr.split())) from None
+
+    def close(self) -> None:
+        self._quick.dispose()
+        self._careful.dispose()
+
+    @contextmanager
+    def _connect(self, engine: sa.Engine) -> Iterator[sa.Connection]:
+        try:
+            with engine.connect() as connection:
+                yield connection
+        except SQLAlchemyError as error:
+            cause = error.orig if isinstance(error, DBAPIError) else None
+            # Only the driver's first line: the rest can quote the row.
+            reason = str(cause or type(error).__name__).splitlines()[0]
+            busy = (
+                getattr(cause, "sqlite_errorname", "").startswith("SQLITE_BUSY")
+                or getattr(cause, "sqlstate", None) == POSTGRES_LOCK_NOT_AVAILABLE
+            )
+            kind = StorageBusyError if busy else StorageError
+            raise kind(f"The database {self} cannot be used: {reason}.") from None
+
+
+def _url(location: str | Path) -> sa.URL:
+    if isinstance(location, Path):
+        return sa.URL.create("sqlite", database=str(location))
+    try:
+        url = sa.make_url(location)
+    except (ArgumentError, ValueError):
+        url = sa.URL.create("unknown")
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
+        return url.set(drivername="sqlite")
+    raise StorageError(
+        "MOJIMATE_DATABASE_URL is not usable: give sqlite:///path/to/file.db or "
+        "postgresql://user:password@host/database."
+    )
+
+
+def _create_private_file(file: Path) -> None:
+    # SQLite gives its log files the same permissions. An existing file must not be opened here:
+    # closing it would drop the locks that this process's other connections hold on it.
+    try:
+        if not file.exists():
+            file.touch(mode=0o600)
+    except OSError as error:
+        raise StorageError(f"The database {file} cannot be made: {error.strerror}.") from None
+
+
+def _sqlite_engine(url: sa.URL, *, quick: bool) -> sa.Engine:
+    engine = sa.create_engine(url, hide_parameters=True)
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, record: object) -> None:
+        connection.executescript(
+            f"""
+            PRAGMA busy_timeout = {0 if quick else BUSY_TIMEOUT_SECONDS * 1000};
+            PRAGMA journal_mode = WAL;
+            PRAGMA synchronous = {"NORMAL" if quick else "FULL"};
+            PRAGMA secure_delete = ON;
+            PRAGMA temp_store = MEMORY;  -- or VACUUM would copy people's text to /tmp
+            """
+        )
+
+    return engine
+
+
+def _postgres_engine(url: sa.URL, *, quick: bool) -> sa.Engine:
+    patience = QUICK_POSTGRES_TIMEOUT_MS if quick else BUSY_TIMEOUT_SECONDS * 1000
+    options = [*url.normalized_query.get("options", ()), f"-c lock_timeout={patience}"]
+    if quick:
+        options.append("-c synchronous_commit=off")
+    try:
+        return sa.create_engine(
+            url,
+            hide_parameters=True,
+            pool_pre_ping=True,
+            connect_args={"connect_timeout": BUSY_TIMEOUT_SECONDS, "options": " ".join(options)},
+        )
+    except ImportError:
+        raise StorageError(
+            "PostgreSQL needs the postgres extra: in the checkout, pip install '.[postgres]'."
+        ) from None

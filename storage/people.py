@@ -1,0 +1,78 @@
+"""People: their settings, their consent, and erasing them."""
+
+from typing import Any
+
+import sqlalchemy as sa
+
+from .database import Database
+from .records import Ask, Chore, Correction, Person, Via
+from .tables import asks, chores, feedback, people
+
+_RECALL = (
+    sa.select(people, feedback.c.emoji, feedback.c.mood)
+    .outerjoin(
+        feedback,
+        (feedback.c.person == people.c.id) & (feedback.c.subject == sa.bindparam("subject")),
+    )
+    .where(people.c.id == sa.bindparam("person"))
+)
+
+
+class People:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def recall(self, person: int, subject: int | None = None) -> tuple[Person, Correction]:
+        """A person and their correction of one wording, in one quick read."""
+        with self._database.quick() as connection:
+            row = connection.execute(_RECALL, {"person": person, "subject": subject}).first()
+        if row is None:
+            return Person(person), ((), None)
+        *settings, emoji, mood = row
+        return Person(*settings), (emoji, mood)
+
+    def change(self, person: int, **settings: Any) -> None:
+        """Set any of ``skin_tone``, ``language``, ``unasked`` and ``asked_to_share``."""
+        with self._database.careful() as connection:
+            self._set(connection, person, settings)
+
+    def set_consent(self, person: int, share: bool) -> bool:
+        """Consent covers earlier rows too. True if this withdraws a consent that was given."""
+        picks = feedback.update().where(
+            feedback.c.person == person, feedback.c.via != Via.CORRECTION
+        )
+        with self._database.careful() as connection:
+            shared = connection.scalar(sa.select(people.c.share).where(people.c.id == person))
+            self._set(connection, person, {"share": share, "asked_to_share": True})
+            if share and not shared:
+                # The pick that raised the question was stored without its text.
+                own = connection.execute(asks.select().where(asks.c.author == person)).mappings()
+                texts = [{"of_ask": Ask(**row).subject, "text": row["text"]} for row in own]
+                if texts:
+                    of_ask = feedback.c.subject == sa.bindparam("of_ask")
+                    connection.execute(picks.where(of_ask), texts)
+            if shared and not share:
+                connection.execute(picks.values(text=None))
+                _note(connection, withdraw=person)
+        return bool(shared) and not share
+
+    def forget(self, person: int) -> None:
+        """Delete all that is theirs, and note the chores that finish the erasure."""
+        with self._database.careful() as connection:
+            shared = connection.scalar(sa.select(people.c.share).where(people.c.id == person))
+            deleted = sum(
+                connection.execute(column.table.delete().where(column == person)).rowcount
+                for column in (people.c.id, feedback.c.person, asks.c.asker)
+            )
+            if deleted:
+                _note(connection, withdraw=person if shared else None)
+
+    def _set(self, connection: sa.Connection, person: int, values: dict[str, Any]) -> None:
+        insert = self._database.insert(people).values(id=person, **values)
+        connection.execute(insert.on_conflict_do_update(index_elements=["id"], set_=values))
+
+
+def _note(connection: sa.Connection, *, withdraw: int | None) -> None:
+    if withdraw is not None:
+        connection.execute(chores.insert(), {"kind": Chore.WITHDRAW, "person": withdraw})
+    connection.execute(chores.insert(), {"kind": Chore.SCRUB})

@@ -1,0 +1,132 @@
+"""The tables. Their names have a prefix, because a host bot may keep its own beside them."""
+
+from datetime import UTC, datetime
+
+import sqlalchemy as sa
+from sqlalchemy import BigInteger, Boolean, Column, Integer, Text
+
+VERSION_TABLE = "mojimate_schema"
+
+
+class Moment(sa.TypeDecorator[datetime]):
+    """A time, kept as UTC."""
+
+    impl = sa.DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+class Emoji(sa.TypeDecorator[tuple[str, ...]]):
+    """Emoji in order, kept with spaces between them."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: tuple[str, ...] | None, dialect: sa.Dialect) -> str:
+        return " ".join(value or ())
+
+    def process_result_value(self, value: str | None, dialect: sa.Dialect) -> tuple[str, ...]:
+        return tuple((value or "").split())
+
+
+# SQLite counts rows by itself only in a column declared INTEGER, which has 64 bits there.
+RowId = BigInteger().with_variant(Integer, "sqlite")
+metadata = sa.MetaData()
+
+people = sa.Table(
+    "mojimate_people",
+    metadata,
+    Column("id", RowId, primary_key=True, autoincrement=False),
+    Column("share", Boolean),
+    Column("asked_to_share", Boolean, nullable=False, default=False),
+    Column("skin_tone", Integer, nullable=False, default=0),
+    Column("language", Text),
+    Column("unasked", Boolean, nullable=False, default=True),
+    # Summed up whenever their feedback changes, so that a suggestion reads a single row.
+    Column("habits", sa.JSON, nullable=False, default={}),
+)
+
+feedback = sa.Table(
+    "mojimate_feedback",
+    metadata,
+    Column("id", RowId, primary_key=True),
+    Column("person", BigInteger, nullable=False),
+    Column("subject", BigInteger, nullable=False),
+    Column("via", Text, nullable=False),
+    Column("text", Text),
+    Column("emoji", Emoji, nullable=False),
+    Column("mood", Text),
+    Column("situation", Text, nullable=False),
+    Column("suggested", Emoji, nullable=False),
+    Column("suggested_mood", Text, nullable=False),
+    Column("version", Text, nullable=False),
+    Column("created", Moment, nullable=False),
+    # The label that this one replaced, for Undo to bring back.
+    Column("earlier", sa.JSON(none_as_null=True)),
+    sa.Index("mojimate_feedback_subject", "person", "subject", unique=True),
+    sa.Index("mojimate_feedback_latest", "person", "id"),
+    # An Undo button holds an id, which must never come to mean another row.
+    sqlite_autoincrement=True,
+)
+
+asks = sa.Table(
+    "mojimate_asks",
+    metadata,
+    Column("chat", BigInteger, primary_key=True),
+    Column("message", BigInteger, primary_key=True),
+    Column("source", BigInteger, nullable=False),
+    Column("thread", BigInteger, nullable=False),
+    Column("asker", BigInteger),
+    Column("author", BigInteger),
+    Column("text", Text),
+    Column("language", Text, nullable=False),
+    Column("situation", Text, nullable=False),
+    Column("mood", Text, nullable=False),
+    Column("emoji", Emoji, nullable=False),
+    Column("more", Emoji, nullable=False),
+    Column("version", Text, nullable=False),
+    Column("reply", BigInteger),
+    Column("created", Moment, nullable=False),
+    sa.Index("mojimate_asks_created", "created"),
+)
+
+# The fingerprints of updates already answered, since Telegram may deliver one twice.
+receipts = sa.Table(
+    "mojimate_receipts",
+    metadata,
+    Column("id", RowId, primary_key=True, autoincrement=False),
+    Column("created", Moment, nullable=False),
+)
+
+groups = sa.Table(
+    "mojimate_groups",
+    metadata,
+    Column("id", RowId, primary_key=True, autoincrement=False),
+    Column("mode", Text, nullable=False),
+    Column("cooldown", Integer),
+    Column("taught", sa.JSON, nullable=False),
+    Column("banned", Emoji, nullable=False),
+)
+
+usage = sa.Table(
+    "mojimate_usage",
+    metadata,
+    Column("day", sa.Date, primary_key=True),
+    Column("version", Text, primary_key=True),
+    Column("shown", BigInteger, nullable=False),
+)
+
+# What a withdrawal still requires. It is written with the withdrawal, so it outlives a crash.
+chores = sa.Table(
+    "mojimate_chores",
+    metadata,
+    Column("id", RowId, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("person", BigInteger),
+    sqlite_autoincrement=True,
+)
