@@ -51,7 +51,9 @@ def describe_outcome(say: Voice, outcome: Outcome) -> str:
         lines.append(_figure(say, name, *values))
     for example in outcome.examples:
         lines += ["", say("quoted", text=excerpt(example["text"]))]
-        lines += [say(f"example_{key}", emoji=" ".join(example[key])) for key in ("before", "after")]
+        lines += [
+            say(f"example_{key}", emoji=" ".join(example[key])) for key in ("before", "after")
+        ]
     return "\n".join(lines)
 
 

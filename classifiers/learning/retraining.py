@@ -30,7 +30,7 @@ class _Classroom:
         self._mood_rows: list[Row] = []
         self._taken: set[tuple[int, str, str]] = set()
         # Newest first, and corrections before taps: the first to speak of a message stands.
-        ordered = sorted(reversed(lessons), key=lambda lesson: not lesson.explicit)
+        ordered = sorted(lessons[::-1], key=lambda lesson: not lesson.explicit)
         self.lessons: list[Lesson] = []
         for start in range(0, len(ordered), _BATCH):
             self._sift(ordered[start : start + _BATCH])

@@ -1,0 +1,151 @@
+"""``install(application)``: Mojimate inside a python-telegram-bot application."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+from telegram import BotCommand, Update
+from telegram.ext import BaseHandler, CommandHandler, ConversationHandler
+
+from ..classifiers import MojimateError, Suggestion
+from ..storage import Feedback
+from .catalogue import ENGLISH
+from .commands import Menu, commands_with, menu_of
+from .core import Core, Features
+from .handlers.feedback import UNREADABLE, usable_label
+from .lanes import AnyApplication
+from .router import Router, Usher
+from .settings import Settings
+
+# Only the first matching handler of a group runs, so ours has a group to itself, after the host's.
+HANDLER_GROUP = 7700
+
+
+class CommandClashError(MojimateError):
+    """The host has a command of the same name as one of ours."""
+
+
+class Mojimate:
+    """The handle that ``install`` returns."""
+
+    def __init__(self, application: AnyApplication, core: Core) -> None:
+        self._application = application
+        self._core = core
+        self.store = core.store
+        router = Router(core)
+        group = max([HANDLER_GROUP - 1, *application.handlers]) + 1
+        self._handlers: list[tuple[BaseHandler[Any, Any, Any], int]] = [(router, group)]
+        if application.concurrent_updates > 1:
+            first = min([1 - HANDLER_GROUP, *application.handlers]) - 1
+            self._handlers.append((Usher(router), first))
+        for handler, its_group in self._handlers:
+            application.add_handler(handler, its_group)
+
+    @property
+    def commands(self) -> list[BotCommand]:
+        """The commands that anybody may use, to add to the host's menu."""
+        return self.menu(Menu.PRIVATE)
+
+    def menu(self, menu: Menu, language: str = ENGLISH) -> list[BotCommand]:
+        return menu_of(commands_with(self._core.features), self._core.names, menu, language)
+
+    @property
+    def allowed_updates(self) -> list[str]:
+        """The kinds of update that the host must ask Telegram for, besides its own."""
+        kinds = [
+            Update.MESSAGE,
+            Update.EDITED_MESSAGE,
+            Update.CALLBACK_QUERY,
+            Update.MESSAGE_REACTION,
+        ]
+        if self._core.features.inline:
+            kinds += [Update.INLINE_QUERY, Update.CHOSEN_INLINE_RESULT, Update.GUEST_MESSAGE]
+        return [str(kind) for kind in kinds]
+
+    async def suggest(
+        self, text: str, user_id: int | None = None, chat_id: int | None = None
+    ) -> Suggestion:
+        """Suggest emoji, with that user's and that group's memory. Stores nothing."""
+        return (await self._core.suggest(text, user_id, chat_id))[0]
+
+    async def feedback(self, text: str, label: str, user_id: int, *, own: bool = True) -> Feedback:
+        """Store a user's correction. Pass ``own=False`` unless they wrote the text themselves."""
+        parsed = usable_label(label)
+        if parsed is None:
+            raise MojimateError("A label is up to five emoji, a mood, or both: 'negative 😭'.")
+        suggestion = await self.suggest(text, user_id)
+        if suggestion.status in UNREADABLE:
+            raise MojimateError("The text has no Chinese or English words to learn from.")
+        ask = replace(self._core.loose_ask(user_id, suggestion), author=user_id if own else None)
+        return await self._core.correct(user_id, ask, text, parsed.emoji, parsed.mood)
+
+    async def forget(self, user_id: int) -> None:
+        """Erase a user, as ``/forget`` does."""
+        await self._core.forget(user_id)
+
+    async def idle(self) -> None:
+        """Wait until every update taken in so far has been dealt with."""
+        await self._core.lanes.idle()
+
+    async def close(self) -> None:
+        """Remove the handlers, finish the work in hand and release the data folder."""
+        while self._handlers:
+            self._application.remove_handler(*self._handlers.pop())
+        await self._core.close()
+
+
+def install(
+    application: AnyApplication,
+    settings: Settings | None = None,
+    *,
+    private_text: bool = False,
+    inline: bool = False,
+    groups: bool = False,
+    prefix: str = "moji_",
+    rename: Mapping[str, str] | None = None,
+    alone: bool = False,
+    exclusive: bool = True,
+) -> Mojimate:
+    """Add Mojimate's commands and buttons. Call it after adding the host's own handlers.
+
+    Args:
+        settings: By default from the environment and ``.env``.
+        private_text: Answer any text in a private chat.
+        inline: Answer inline queries, and mentions in guest mode.
+        groups: Answer mentions in groups, and give their admins the modes, words and bans.
+        prefix: Goes before every command but ``/emoji`` and ``/feedback``.
+        rename: Other names for commands, such as ``{"feedback": "fix"}``.
+        alone: There are no other handlers, so take ``/start`` and unknown commands too.
+        exclusive: Refuse a data folder that another bot is running on.
+    """
+    features = Features(private_text, inline, groups, alone)
+    names = {c.name: prefix * c.prefixed + c.name for c in commands_with(features)}
+    if unknown := sorted(set(rename or ()) - set(names)):
+        raise MojimateError(f"rename: there is no /{unknown[0]}, only {', '.join(names)}.")
+    names.update(rename or {})
+    _check_names(names, set(_commands_of(chain.from_iterable(application.handlers.values()))))
+    core = Core(application, settings or Settings.load(), features, names, exclusive=exclusive)
+    return Mojimate(application, core)
+
+
+def _check_names(names: Mapping[str, str], taken: set[str]) -> None:
+    for ours, name in names.items():
+        if not re.fullmatch(r"[a-z0-9_]{1,32}", name):
+            raise MojimateError(f"/{name} cannot be a command: use up to 32 of a-z, 0-9 and _.")
+        if name in taken:
+            raise CommandClashError(
+                f"The application has a /{name} command already. Give Mojimate's another name: "
+                f'install(application, rename={{"{ours}": "emoji_{ours}"}}).'
+            )
+        taken.add(name)
+
+
+def _commands_of(handlers: Iterable[BaseHandler[Any, Any, Any]]) -> Iterator[str]:
+    for handler in handlers:
+        if isinstance(handler, CommandHandler | Router):
+            yield from handler.commands
+        elif isinstance(handler, ConversationHandler):
+            states = chain.from_iterable(handler.states.values())
+            yield from _commands_of([*handler.entry_points, *states, *handler.fallbacks])
