@@ -1,11 +1,23 @@
 """``mojimate run``"""
 
+from typing import Annotated
+
+import typer
+
 from ..bot import Settings
+from .chat import chat
 
 
-def run() -> None:
+def run(
+    or_chat: Annotated[
+        bool, typer.Option("--or-chat", help="Without a token, chat in this terminal instead.")
+    ] = False,
+) -> None:
     """Run the bot on Telegram: polling, or a webhook where one is configured."""
     settings = Settings.load()
+    if or_chat and settings.token is None:
+        chat()
+        return
     settings.require_token()
 
     from ..bot.standalone import run_until_stopped
