@@ -1,0 +1,144 @@
+"""The schema, the files, and what happens when the database is not as it should be."""
+
+import random
+import shutil
+import sqlite3
+import subprocess
+from contextlib import closing
+
+import pytest
+import sqlalchemy as sa
+from alembic.autogenerate import compare_metadata
+from alembic.runtime.migration import MigrationContext
+from harness import mojimate
+from harness.records import ask, correction
+
+from mojimate.storage import StorageBusyError, StorageError, Store
+from mojimate.storage.tables import VERSION_TABLE, metadata
+
+
+def test_the_migrations_make_exactly_the_tables_of_the_code(store):
+    with store.database.reading() as connection:
+        context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE})
+        assert compare_metadata(context, metadata) == []
+    assert store.database.format_version() == "1"
+    store.database.check()
+
+
+def test_a_database_from_a_newer_release_is_refused(store, location):
+    with store.database.careful() as connection:
+        connection.exec_driver_sql(f"UPDATE {VERSION_TABLE} SET version_num = '99'")
+    with pytest.raises(StorageError, match="format 99, from a newer Mojimate"):
+        Store(location)
+
+
+def test_a_hosts_tables_and_migrations_are_left_alone(location):
+    url = f"sqlite:///{location}" if "://" not in str(location) else location
+    engine = sa.create_engine(url.replace("postgresql:", "postgresql+psycopg:"))
+    theirs = {"feedback", "people", "alembic_version"}
+    with engine.begin() as connection:
+        for table in theirs:
+            connection.exec_driver_sql(f"CREATE TABLE {table} AS SELECT 'host' AS version_num")
+    with Store(url) as store:
+        store.feedback.add(correction())
+        store.people.forget(1)
+        store.database.scrub()
+    with engine.connect() as connection:
+        names = set(sa.inspect(connection).get_table_names())
+        assert {name for name in names if not name.startswith("mojimate_")} == theirs
+        for table in theirs:
+            assert connection.exec_driver_sql(f"SELECT * FROM {table}").all() == [("host",)]
+    engine.dispose()
+
+
+def test_a_quick_write_gives_way_to_a_lock_and_reading_goes_on(store, location):
+    with Store(location) as other, other.database.careful() as connection:
+        if not other.database.is_local:
+            connection.exec_driver_sql("LOCK TABLE mojimate_asks IN EXCLUSIVE MODE")
+        with pytest.raises(StorageBusyError):
+            store.asks.add(ask())
+        assert store.asks.get(1, 1) is None
+    assert store.asks.add(ask())
+
+
+def test_an_error_never_quotes_the_row(store):
+    with pytest.raises(StorageError) as failure:
+        store.feedback.add(correction(text="a secret", situation=None))
+    assert "secret" not in str(failure.value)
+    assert failure.value.__cause__ is None
+    assert store.people.recall(1)[0].habits == {}
+
+
+@pytest.mark.parametrize("url", ["nonsense", "mysql://u:hunter2@127.0.0.1/db", "sqlite://"])
+def test_an_unusable_address_is_refused_without_its_password(url):
+    with pytest.raises(StorageError, match="MOJIMATE_DATABASE_URL") as failure:
+        Store(url)
+    assert "hunter2" not in str(failure.value)
+
+
+def test_a_file_that_is_no_database_is_refused_and_kept(tmp_path):
+    file = tmp_path / "notes.db"
+    file.write_text("my notes " * 100)
+    with pytest.raises(StorageError, match="not a database"):
+        Store(file)
+    assert file.read_text() == "my notes " * 100
+
+
+def test_sqlite_uses_a_log_and_only_its_owner_reads_its_files(data_dir):
+    with Store(data_dir / "mojimate.db") as store:
+        store.feedback.add(correction())
+        modes = {file.name: file.stat().st_mode & 0o777 for file in data_dir.iterdir()}
+    assert modes == dict.fromkeys(["mojimate.db", "mojimate.db-wal", "mojimate.db-shm"], 0o600)
+
+
+def test_a_scrub_leaves_no_byte_of_a_forgotten_person(data_dir, on_disk):
+    chance = random.Random(4)
+    with Store(data_dir / "mojimate.db") as store:
+        for number in range(1500):
+            person = chance.choice([1, 2, 3])
+            text = f"words-of-{person} " * chance.choice([1, 3, 9, 400])
+            store.asks.add(ask(chance.randrange(10**6), text, person, chat=chance.randrange(50)))
+            if number % 50 == 0:
+                store.feedback.add(correction(person, f"{text}{number}"))
+        store.people.forget(2)
+        assert on_disk("words-of-2")
+        store.database.scrub()
+        assert not on_disk("words-of-2")
+        assert on_disk("words-of-3")
+
+
+def test_a_scrub_does_not_claim_success_while_a_reader_holds_the_log(data_dir):
+    file = data_dir / "mojimate.db"
+    with Store(file) as store, closing(sqlite3.connect(file)) as reader:
+        store.feedback.add(correction())
+        reader.execute("BEGIN")
+        reader.execute("SELECT * FROM mojimate_feedback").fetchall()
+        store.people.forget(1)
+        with pytest.raises(StorageBusyError):
+            store.database.scrub()
+
+
+def test_a_postgres_backup_restores(postgres_url, tmp_path):
+    if not shutil.which("pg_restore"):
+        pytest.skip("PostgreSQL's client programs are not on the PATH")
+    with Store(postgres_url) as store:
+        kept = store.feedback.add(correction())
+        assert mojimate("backup", "copy", MOJIMATE_DATABASE_URL=postgres_url).returncode == 0
+        store.people.forget(1)
+    restore = ["pg_restore", "--clean", "--if-exists", "--dbname", postgres_url]
+    subprocess.run([*restore, tmp_path / "copy" / "mojimate.dump"], check=True)
+    with Store(postgres_url) as store:
+        assert store.feedback.of(1) == [kept]
+        assert store.feedback.add(correction(text="a new one")).id > kept.id
+
+
+async def test_the_whole_bot_runs_on_postgres(postgres_url, runner, ada):
+    await runner.start(database_url=postgres_url)
+    await ada.say("so tired today")
+    await ada.say("/feedback 🦆")
+    await runner.restart(database_url=postgres_url)
+    assert (await ada.hear("So tired today!")).startswith("🦆")
+    question = await ada.say("/forget")
+    await ada.press(question, "Erase everything")
+    assert question["text"].startswith("Erased. I no longer")
+    assert runner.rows(ada) == []

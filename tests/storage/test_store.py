@@ -1,0 +1,165 @@
+"""What the store promises, on SQLite and on PostgreSQL alike."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+from harness.records import ask, correction, pick
+
+from mojimate.storage import Chore, Group, Mode, Person, Store, VersionUse, Via, now
+from mojimate.storage import asks as asks_module
+from mojimate.storage import feedback as feedback_module
+
+BIG = 2**52 - 1
+
+
+def test_a_correction_is_one_row_that_outlives_the_connection(store, location):
+    given = correction(
+        BIG, "累死了 '); DROP TABLE mojimate_feedback; -- 👩🏽‍💻", "😭 🏳️‍🌈", mood="negative"
+    )
+    stored = store.feedback.add(given)
+    with Store(location) as again:
+        assert again.feedback.of(BIG) == [stored] == [replace(given, id=stored.id)]
+
+
+def test_the_same_correction_from_many_threads_is_stored_once(store):
+    with ThreadPoolExecutor(4) as pool:
+        ids = {row.id for row in pool.map(store.feedback.add, [correction()] * 12)}
+    assert [row.id for row in store.feedback.of(1)] == list(ids)
+
+
+def test_a_later_correction_replaces_an_earlier_one_and_undo_brings_that_back(store):
+    first = store.feedback.add(correction(emoji="🦆"))
+    second = store.feedback.add(correction(emoji="🐸"))
+    assert store.feedback.of(1) == [second]
+    assert store.feedback.undo(1, first.id) is None
+    assert store.feedback.undo(1, second.id) == second
+    assert store.feedback.undo(1, second.id) is None
+    assert store.feedback.of(1) == [first]
+    assert store.feedback.undo(1) == first
+    assert store.feedback.of(1) == []
+
+
+def test_a_mood_joins_the_emoji_given_before(store):
+    store.feedback.add(correction(emoji="🦆"))
+    row = store.feedback.add(correction(emoji="", mood="positive"))
+    assert store.people.recall(1, row.subject)[1] == (("🦆",), "positive")
+
+
+def test_nobody_undoes_anothers_row_and_an_undone_id_is_never_used_again(store):
+    row = store.feedback.add(correction())
+    assert store.feedback.undo(2, row.id) is None
+    store.feedback.undo(1, row.id)
+    assert store.feedback.add(correction(text="another")).id != row.id
+
+
+def test_habits_follow_picks_and_their_undoing(store):
+    rows = [store.feedback.add(pick(ask(number), "😭")) for number in range(3)]
+    store.feedback.undo(1, rows[0].id)
+    assert store.people.recall(1)[0].habits == {"tired": {"😭": 2}}
+    assert store.people.recall(2) == (Person(2), ((), None))
+
+
+def test_a_pick_has_its_text_exactly_while_its_author_shares(store):
+    asked = ask()
+    store.asks.add(asked)
+    assert store.feedback.add(pick(asked)).text is None
+    assert store.people.set_consent(1, True) is False
+    assert [row.text for row in store.feedback.shared()] == [asked.text]
+    assert store.people.set_consent(1, False) is True
+    assert [row.text for row in store.feedback.of(1)] == [None]
+    assert list(store.chores.due(Chore.WITHDRAW).values()) == [1]
+
+
+def test_only_consented_rows_with_text_are_shared(store, monkeypatch):
+    monkeypatch.setattr(feedback_module, "READ_BATCH", 2)
+    texts = [f"text {number}" for number in range(5)]
+    for text in texts:
+        store.feedback.add(correction(1, text))
+    store.feedback.add(replace(correction(1, "forwarded"), text=None))
+    store.feedback.add(correction(2))
+    store.feedback.add(correction(3))
+    store.people.set_consent(1, True)
+    store.people.set_consent(3, False)
+    assert [row.text for row in store.feedback.shared()] == texts
+    assert (store.feedback.count_shared(), store.feedback.count_waiting()) == (5, 2)
+
+
+def test_forgetting_takes_one_person_and_notes_what_is_left_to_do(store):
+    for person in (1, 2):
+        store.asks.add(ask(person=person))
+        store.feedback.add(correction(person))
+        store.people.set_consent(person, True)
+    store.people.forget(1)
+    store.database.scrub()
+    assert (store.feedback.of(1), store.asks.of(1)) == ([], [])
+    assert store.people.recall(1)[0] == Person(1)
+    assert len(store.feedback.of(2)) == len(store.asks.of(2)) == 1
+    assert list(store.chores.due(Chore.WITHDRAW).values()) == [1]
+    store.chores.finish(store.chores.due(Chore.SCRUB))
+    assert store.chores.due(Chore.SCRUB) == {}
+
+
+def test_one_setting_leaves_the_others_alone(store):
+    store.people.change(BIG, skin_tone=3)
+    store.people.change(BIG, language="zh-Hant")
+    assert store.people.recall(BIG)[0] == Person(BIG, skin_tone=3, language="zh-Hant")
+
+
+@pytest.mark.parametrize("who", [{"author": 2}, {"author": None}, {"asker": None}])
+def test_only_an_askers_own_text_is_written(store, who):
+    store.asks.add(ask(**who))
+    stored = store.asks.get(1, 1)
+    assert (stored.text, stored.author, stored.emoji) == (None, None, ("😩",))
+
+
+def test_asks_are_found_by_message_reply_source_and_topic(store):
+    first, second = ask(5, chat=-BIG, thread=7, source=2), ask(8, chat=-BIG)
+    for one in (first, second):
+        store.asks.add(one)
+    store.asks.set_reply(first, 6)
+    first = replace(first, reply=6)
+    assert store.asks.answered_by(-BIG, 6) == store.asks.about(-BIG, 2, 1) == first
+    assert [store.asks.last(-BIG, thread, 1) for thread in (7, 0, 9)] == [first, second, None]
+    assert store.asks.last(-BIG, 0, 2) is None
+
+
+def test_a_receipt_is_claimed_once(store):
+    assert not store.asks.is_claimed(-(2**63))
+    assert [store.asks.add(ask(), -(2**63), shown=True) for _ in range(2)] == [True, False]
+    assert store.asks.is_claimed(-(2**63))
+    assert store.statistics.summary().shown_today == 1
+
+
+def test_asks_expire_after_48_hours(store, monkeypatch):
+    monkeypatch.setattr(asks_module, "EXPIRY_BATCH", 2)
+    for number in range(5):
+        store.asks.add(ask(number, created=now() - timedelta(hours=48, seconds=1)))
+    store.asks.add(ask(9, created=now() - timedelta(hours=47)), receipt=1)
+    assert store.asks.get(1, 0) is None
+    assert store.asks.expire() == 5
+    assert [one.message for one in store.asks.of(1)] == [9]
+
+
+def test_a_group_moves_with_all_that_it_was_taught(store):
+    taught = Group(-5, Mode.REACT, 30, {"上线": "🚀"}, ("🙂",))
+    store.groups.change(-5, lambda group: taught)
+    for _ in range(2):
+        store.groups.move(-5, -BIG)
+    assert (store.groups.get(-BIG), store.groups.get(-5)) == (replace(taught, id=-BIG), Group(-5))
+
+
+def test_statistics_count_each_version(store):
+    asked = [ask(number) for number in range(4)]
+    for one in asked:
+        store.asks.add(one, shown=True)
+    for person in (1, 2):
+        store.feedback.add(pick(asked[0], person=person))
+        store.feedback.add(correction(person, mood="positive"))
+    stats = store.statistics.summary()
+    assert stats.versions == [VersionUse("v", shown=4, taken=1, corrected=2)]
+    assert stats.corrections == [("😩", "🦆", 2), ("negative", "positive", 2)]
+    assert not store.statistics.has_inline_picks()
+    store.feedback.add(correction(3, via=Via.INLINE))
+    assert store.statistics.has_inline_picks()
