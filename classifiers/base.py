@@ -1,8 +1,9 @@
 """The shipped model: for each language an encoder, and the heads that read its vectors."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from .encoder import Encoder, Words
 from .errors import ModelError
 from .folder import Array, Arrays, read_arrays, read_manifest, reading, under, unpack_strings
 from .heads import Forest, Linear, Mlp, softmax
+from .lexical import Lexical
 from .situations import LANGUAGES, Situation
 from .text import PUNCTUATION, Message
 
@@ -18,6 +20,12 @@ SHIPPED = Path(__file__).with_name("model")
 BLENDED = ("svm", "forest", "softmax")
 
 _ENGLISH_MAJORITY = 2
+
+
+class Encoded(NamedTuple):
+    language: str
+    words: Words
+    vector: Array
 
 
 class LanguageModel:
@@ -31,8 +39,13 @@ class LanguageModel:
         }
         self.blend = dict(zip(BLENDED, arrays["blend"].tolist(), strict=True))
         self.sentiment = Mlp.from_arrays(under("sentiment", arrays))
-        self.situation = Linear.from_arrays(under("situation", arrays))
-        self.gravity = Linear.from_arrays(under("gravity", arrays))
+        self._situation = Linear.from_arrays(under("situation", arrays))
+        self._lexical = Lexical(under("lexical", arrays))
+        self._lexical_weight = arrays["lexical_weight"]
+
+    def situations(self, texts: Sequence[Words], vectors: Array) -> Array:
+        wording = self._lexical.scores(texts) * self._lexical_weight
+        return softmax(self._situation.logits(vectors) + wording)
 
     def emoji(self, vectors: Array, members: Sequence[str] = BLENDED) -> Array:
         """The weighted geometric mean of some of the emoji heads."""
@@ -68,35 +81,41 @@ class BaseModel:
         )
         return "zh" if is_chinese_slang else "en"
 
-    def encode(self, texts: Sequence[Words]) -> list[tuple[str, Array]]:
-        """Each text's language and vector."""
+    def encode(self, texts: Sequence[Words]) -> list[Encoded]:
         languages = [self.language_of(words) for words in texts]
         vectors: dict[str, Iterator[Array]] = {}
         for name in set(languages):
             own = [words for words, its in zip(texts, languages, strict=True) if its == name]
             vectors[name] = iter(self.parts[name].encoder.encode(own))
-        return [(name, next(vectors[name])) for name in languages]
+        return [
+            Encoded(name, words, next(vectors[name]))
+            for name, words in zip(languages, texts, strict=True)
+        ]
 
-    def encoded(self, messages: Sequence[Message]) -> list[tuple[str, Array]]:
-        """Like `encode`, but once for each message, however many classifiers ask."""
-        if new := [message for message in messages if self not in message.computed]:
-            for message, found in zip(new, self.encode([m.words for m in new]), strict=True):
-                message.computed[self] = found
-        return [message.computed[self] for message in messages]
+    def encoded(self, messages: Sequence[Message], also: Sequence[Words] = ()) -> list[Encoded]:
+        """Each message is encoded once, however many classifiers ask. `also` shares the pass."""
+        new = [message for message in messages if self not in message.computed]
+        found = self.encode([*(message.words for message in new), *also]) if new or also else []
+        for message, text in zip(new, found, strict=False):
+            message.computed[self] = text
+        return [message.computed[self] for message in messages] + found[len(new) :]
 
     def vectors(self, messages: Sequence[Message]) -> Array:
-        return np.array([vector for _, vector in self.encoded(messages)])
+        return np.array([text.vector for text in self.encoded(messages)])
+
+    def situations_of(self, encoded: Sequence[Encoded]) -> Array:
+        results = np.empty((len(encoded), len(self.situations)), np.float32)
+        for language, rows, vectors in by_language(encoded):
+            texts = [encoded[row].words for row in rows]
+            results[rows] = self.parts[language].situations(texts, vectors)
+        return results
 
 
-def by_language(
-    encoded: Sequence[tuple[str, Array]], width: int, head: Callable[[str, Array], Array]
-) -> Array:
-    """Apply each language's head to its own rows."""
-    results = np.empty((len(encoded), width), np.float32)
-    for language in {language for language, _ in encoded}:
-        rows = [row for row, (its, _) in enumerate(encoded) if its == language]
-        results[rows] = head(language, np.array([encoded[row][1] for row in rows]))
-    return results
+def by_language(encoded: Sequence[Encoded]) -> Iterator[tuple[str, list[int], Array]]:
+    """Each language, with the numbers and the vectors of its texts."""
+    for language in {text.language for text in encoded}:
+        rows = [row for row, text in enumerate(encoded) if text.language == language]
+        yield language, rows, np.array([encoded[row].vector for row in rows])
 
 
 @cache

@@ -21,14 +21,12 @@ class EmojiClassifier:
             for language, part in base.parts.items()
         }
 
-    def _probabilities(self, language: str, vectors: Array) -> Array:
-        probabilities = np.zeros((len(vectors), len(self.labels)), np.float32)
-        own = self.base.parts[language].emoji(vectors, self._members)
-        probabilities[:, self._columns[language]] = own
-        return probabilities
-
     def predict(self, messages: Sequence[Message]) -> Array:
-        return by_language(self.base.encoded(messages), len(self.labels), self._probabilities)
+        results = np.zeros((len(messages), len(self.labels)), np.float32)
+        for language, rows, vectors in by_language(self.base.encoded(messages)):
+            cells = np.array(rows)[:, None], self._columns[language]
+            results[cells] = self.base.parts[language].emoji(vectors, self._members)
+        return results
 
 
 class SentimentClassifier:
@@ -38,11 +36,10 @@ class SentimentClassifier:
         self.base = base
 
     def predict(self, messages: Sequence[Message]) -> Array:
-        return by_language(
-            self.base.encoded(messages),
-            len(self.labels),
-            lambda language, vectors: self.base.parts[language].sentiment.probabilities(vectors),
-        )
+        results = np.empty((len(messages), len(MOODS)), np.float32)
+        for language, rows, vectors in by_language(self.base.encoded(messages)):
+            results[rows] = self.base.parts[language].sentiment.probabilities(vectors)
+        return results
 
 
 class SituationClassifier:
@@ -51,11 +48,7 @@ class SituationClassifier:
         self.labels = [situation.name for situation in base.situations]
 
     def predict(self, messages: Sequence[Message]) -> Array:
-        return by_language(
-            self.base.encoded(messages),
-            len(self.labels),
-            lambda language, vectors: self.base.parts[language].situation.probabilities(vectors),
-        )
+        return self.base.situations_of(self.base.encoded(messages))
 
 
 def emoji_blend() -> EmojiClassifier:

@@ -26,9 +26,9 @@ def pieces(word: str) -> list[str]:
     return [marked[at : at + n] for n in _PIECE_LENGTHS for at in range(len(marked) - n + 1)]
 
 
-def quantised(table: Array) -> tuple[Array, Array]:
+def quantised(table: Array, steps: int = 63) -> tuple[Array, Array]:
     """One byte for each number and one scale for each row."""
-    scales = np.abs(table).max(axis=1, keepdims=True).clip(1e-8) / 63
+    scales = np.abs(table).max(axis=1, keepdims=True).clip(1e-8) / steps
     return np.round(table / scales).astype(np.int8), scales.astype(np.float32)
 
 

@@ -9,7 +9,7 @@ from .folder import Array
 from .labels import MOODS
 from .situations import Situation
 from .symbols import as_reaction, family
-from .tact import emoji_kinds
+from .tact import Care, emoji_kinds
 from .text import Message
 
 # How well a situation's first to fifth emoji fit it, and those listed under "also".
@@ -90,10 +90,14 @@ class Feelings:
                 moods *= (self._emoji_moods[emoji] + 0.1) ** (WEIGHTS.own_emoji / len(own))
 
     def judge(
-        self, messages: Sequence[Message], situations: Array, moods: Array, usage: Array
+        self,
+        messages: Sequence[tuple[Message, Care]],
+        situations: Array,
+        moods: Array,
+        usage: Array,
     ) -> list[Feeling]:
         """The situations and the mood each correct the other; then both rank the emoji."""
-        for row, message in enumerate(messages):
+        for row, (message, _) in enumerate(messages):
             if message.emoji:
                 self._heed_own_emoji(message, situations[row], moods[row])
         situations, moods = _normalised(situations), _normalised(moods)

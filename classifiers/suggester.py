@@ -8,8 +8,9 @@ from typing import Self
 
 import numpy as np
 
-from .base import by_language, shipped
-from .builtin import EmojiClassifier, SentimentClassifier, SituationClassifier
+from .base import shipped
+from .builtin import EmojiClassifier, SentimentClassifier
+from .encoder import Words
 from .errors import ModelError, MojimateError
 from .feelings import Feeling, Feelings
 from .folder import Array
@@ -55,7 +56,9 @@ class Suggester:
         self._max_emoji_version = max_emoji_version
         self._is_blended = isinstance(classifier, EmojiClassifier)
         self._base = classifier.base if isinstance(classifier, EmojiClassifier) else shipped()
-        self._situations = SituationClassifier(self._base)
+        self._gravity_of = np.array(
+            [[(s.gravity or "light") == g for g in GRAVITIES] for s in self._base.situations], "f4"
+        )
         self._feelings = {
             language: Feelings(self._base.situations, language, classifier.labels)
             for language in self._base.parts
@@ -129,55 +132,51 @@ class Suggester:
         ]
 
     def cares(self, messages: Sequence[Message]) -> list[Care]:
-        return self._cares(messages, [self._things.find(message.words) for message in messages])
+        return self._assess(messages, [self._things.find(m.words) for m in messages])[0]
 
-    def _cares(self, messages: Sequence[Message], things: Sequence[list[Thing]]) -> list[Care]:
+    def _assess(
+        self, messages: Sequence[Message], things: Sequence[list[Thing]]
+    ) -> tuple[list[Care], Array]:
+        """The care that each message needs, and its situations as a whole."""
         sober = [self._tact.sober(message.words) for message in messages]
-        parts = [
-            ([words] if words != message.words else []) + self._tact.clauses(words)
-            for message, words in zip(messages, sober, strict=True)
+        parts: list[Words] = []
+        rows = []  # for each message, those of its sober words and of their clauses
+        for row, (message, words) in enumerate(zip(messages, sober, strict=True)):
+            start, is_sober = len(messages) + len(parts), words == message.words
+            parts += self._tact.clauses(words) if is_sober else [words, *self._tact.clauses(words)]
+            rows.append([row] * is_sober + list(range(start, len(messages) + len(parts))))
+        situations = self._base.situations_of(self._base.encoded(messages, also=parts))
+        gravity = (situations @ self._gravity_of).tolist()
+        cares = [
+            self._tact.care(words, [gravity[row] for row in own_rows], own_things)
+            for words, own_rows, own_things in zip(sober, rows, things, strict=True)
         ]
-        encoded_parts = iter(self._base.encode([part for own in parts for part in own]))
-        encoded, ends = [], []
-        for message, words, whole, own in zip(
-            messages, sober, self._base.encoded(messages), parts, strict=True
-        ):
-            encoded += [whole] * (words == message.words) + [next(encoded_parts) for _ in own]
-            ends.append(len(encoded))
-        gravity = by_language(
-            encoded,
-            len(GRAVITIES),
-            lambda language, vectors: self._base.parts[language].gravity.probabilities(vectors),
-        )
-        return [
-            self._tact.care(words, gravity[start:end], [e for thing in own for e in thing.emoji])
-            for words, own, start, end in zip(sober, things, [0, *ends], ends, strict=False)
-        ]
+        for row, care in enumerate(cares):
+            if care.distress:  # a laugh or a cheerful first half must not choose the emoji
+                situations[row] = situations[rows[row][care.gravest_part]]
+        return cares, situations[: len(messages)]
 
-    def _feel(self, messages: Sequence[Message], usage: Array) -> list[Feeling]:
-        situations = self._situations.predict(messages)
+    def _feel(
+        self, messages: Sequence[Message], situations: Array, usage: Array, cares: Sequence[Care]
+    ) -> list[Feeling]:
         moods = np.asarray(self._sentiment.predict(messages)) @ self._mood_columns + 1e-6
-        languages = [language for language, _ in self._base.encoded(messages)]
+        languages = [text.language for text in self._base.encoded(messages)]
         feelings = {}
         for language in set(languages):
             rows = [row for row, its in enumerate(languages) if its == language]
-            own = [messages[row] for row in rows]
+            own = [(messages[row], cares[row]) for row in rows]
             judged = self._feelings[language].judge(own, situations[rows], moods[rows], usage[rows])
             feelings[language] = iter(judged)
         return [next(feelings[language]) for language in languages]
 
     def _find(self, messages: Sequence[Message]) -> list[Findings]:
-        usage = np.asarray(self._classifier.predict(messages))
         things = [self._things.find(message.words) for message in messages]
+        cares, situations = self._assess(messages, things)
+        usage = np.asarray(self._classifier.predict(messages))
+        feelings = self._feel(messages, situations, usage, cares)
         findings = [
-            Findings(message, feeling, own_things, care, self._name)
-            for message, feeling, own_things, care in zip(
-                messages,
-                self._feel(messages, usage),
-                things,
-                self._cares(messages, things),
-                strict=True,
-            )
+            Findings(message, feeling, named, care, self._name)
+            for message, feeling, named, care in zip(messages, feelings, things, cares, strict=True)
         ]
         if not self._is_blended:
             for found, row in zip(findings, usage, strict=True):

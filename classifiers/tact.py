@@ -7,9 +7,9 @@ from functools import cache
 
 from .chinese import HAN
 from .encoder import Words
-from .folder import Array
 from .symbols import family
 from .text import PUNCTUATION
+from .things import Thing
 from .wordlists import sections, word_sets
 
 GRAVITIES = ("light", "sombre", "grave", "death", "self_harm")
@@ -50,6 +50,8 @@ class Care:
     """It mentions race, nationality, religion, disability or sexuality."""
     named: frozenset[str] = frozenset()
     """The emoji of the things that it names."""
+    gravest_part: int = 0
+    """Which reading holds the bad news: 0 for the whole message, else its clause from 1 on."""
 
     def allows(self, emoji: str) -> bool:
         """What no model, correction or habit can override."""
@@ -137,11 +139,11 @@ class Tact:
             for at in range(0, max(1, len(clause) - overlap), overlap)
         ]
 
-    def care(self, words: Words, gravity: Array, named: Sequence[str]) -> Care:
+    def care(self, words: Words, gravity: list[list[float]], things: Sequence[Thing]) -> Care:
         """`gravity` has the detector's row for the sober words, then one for each clause."""
         plain = " ".join(words)
         plain = plain if plain.isascii() else _SPACE_BY_HAN.sub("", plain)
-        whole, *clauses = gravity.tolist()
+        whole, *clauses = gravity
         worst = min(clauses, key=lambda row: row[0] + row[1], default=whole)
         by_whole, by_clause = sum(whole[2:]) >= GRAVE_IN_WHOLE, sum(worst[2:]) >= GRAVE_IN_CLAUSE
         worded: set[str] = set()
@@ -158,7 +160,8 @@ class Tact:
             self_harm="self_harm" in worded or any(row[4] >= SELF_HARM for row in verdicts),
             distress=grave or 1 - whole[0] >= DISTRESS,
             identity=self._wording["identity"].found_in(plain),
-            named=frozenset(map(family, named)),
+            named=frozenset(family(emoji) for thing in things for emoji in thing.emoji),
+            gravest_part=gravity.index(worst) if grave and sum(worst[2:]) > sum(whole[2:]) else 0,
         )
 
     def _grave_wording(self, plain: str) -> tuple[set[str], bool]:

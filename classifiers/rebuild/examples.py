@@ -1,4 +1,4 @@
-"""Training examples made from the phrasebook, and the moods of the corpora's labels."""
+"""Training examples made from the phrasebook."""
 
 import random
 from collections.abc import Sequence
@@ -11,14 +11,6 @@ from .corpora import Post
 
 PHRASES = "phrasebook"
 
-_MOOD_LABELS = {
-    "positive": "positive happy happiness like joy optimism amusement excitement love pride "
-    "admiration gratitude relief caring",
-    "neutral": "neutral none curiosity",
-    "negative": "negative angry anger sad sadness fear disgust nervousness remorse embarrassment "
-    "disappointment grief annoyance disapproval",
-}
-_MOOD_OF_LABEL = {label: mood for mood, labels in _MOOD_LABELS.items() for label in labels.split()}
 _TURNS = {
     "en": [("but",), (",", "but"), (".", "but"), (",", "then"), (",", "but", "then"), (",", "yet")],
     "zh": [(",", "但是"), (",", "但"), (",", "可是"), (",", "结果"), (",", "不过"), ("但是",)],
@@ -56,11 +48,3 @@ def joined_phrases(
         labels = first.labels if before.gravity in GRAVE else second.labels
         joined.append(Post(first.words + link + second.words, labels, PHRASES, False))
     return joined
-
-
-def mood_of(post: Post, situations: dict[str, Situation]) -> str | None:
-    """None where the labels disagree or are no mood, such as surprise."""
-    if post.source == PHRASES:
-        return situations[post.labels[0]].mood
-    moods = {_MOOD_OF_LABEL.get(label) for label in post.labels}
-    return moods.pop() if len(moods) == 1 else None

@@ -4,6 +4,7 @@ import random
 import warnings
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import minimize
@@ -19,6 +20,7 @@ from ..encoder import Encoder
 from ..fitting import calibrated, forest_head, linear_head, mlp_head
 from ..folder import Array, Arrays, prefixed
 from ..heads import Head, Linear, Mlp
+from ..lexical import Lexical
 from .corpora import Post
 
 SVM_ROWS = 60_000
@@ -63,14 +65,17 @@ def _svm(vectors: Array, labels: Array, seed: int) -> Linear:
     return linear_head(svm)
 
 
+def _log_loss(logits: Array, labels: Array) -> float:
+    return float(-log_softmax(logits, axis=1)[np.arange(len(labels)), labels].mean())
+
+
 def _blend(heads: Sequence[Head], vectors: Array, labels: Array) -> Array:
     logits = np.stack([head.logits(vectors) for head in heads], axis=-1).astype(np.float64)
-
-    def loss(weights: Array) -> float:
-        blended = log_softmax(logits @ (weights / weights.sum()), axis=1)
-        return float(-blended[np.arange(len(labels)), labels].mean())
-
-    weights = minimize(loss, np.ones(len(heads)), bounds=[(0.3, 3)] * len(heads)).x
+    weights = minimize(
+        lambda w: _log_loss(logits @ (w / w.sum()), labels),
+        np.ones(len(heads)),
+        bounds=[(0.3, 3)] * len(heads),
+    ).x
     return np.asarray(weights / weights.sum(), np.float32)
 
 
@@ -120,10 +125,15 @@ def sentiment_head(encoder: Encoder, posts: Sequence[Post], moods: Sequence[str]
     return calibrated(mlp_head(mlp), *_labelled(encoder, held_out, moods), _balanced(held_out))
 
 
-def calibrated_layer(
-    encoder: Encoder, layer: Linear, posts: Sequence[Post], labels: Sequence[str]
-) -> Linear:
-    """Only the temperature: held-out phrases leave out the short ones, so their shares mislead."""
+def situation_head(
+    encoder: Encoder, layer: Linear, lexical: Lexical, posts: Sequence[Post], labels: Sequence[str]
+) -> tuple[Linear, Array]:
+    """The layer at its temperature, and the weight of the lexical SVM beside it.
+
+    No shift for each label: held-out phrases leave out the short ones, so their shares mislead.
+    """
     held_out = [post for post in posts if post.held_out]
-    scale = calibrated(layer, *_labelled(encoder, held_out, labels)).scale
-    return Linear(scale, layer.shift, layer.weights, layer.bias)
+    vectors, numbers = _labelled(encoder, held_out, labels)
+    logits = np.stack([layer.scores(vectors), lexical.scores([p.words for p in held_out])], axis=-1)
+    weights = minimize(lambda w: _log_loss(logits @ w, numbers), np.ones(2)).x.astype(np.float32)
+    return replace(layer, scale=np.asarray(weights[0])), np.asarray(weights[1])

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from ..encoder import Words, pieces, quantised
 from ..folder import Array, Arrays, pack_strings
+from ..heads import Linear
 
 WORD_SIZE = 128
 WINDOW_SIZE = 320
@@ -43,18 +44,34 @@ class Vocabulary:
 
 
 @dataclass
-class Task:
-    """Texts and the distribution over labels that the network should give each."""
+class Target:
+    """What one output layer should give for each text of a task."""
 
     output: str
+    labels: csr_matrix
+    sources: Array | None = None
+    """Gives each source a bias of its own, so that its label frequencies teach nothing else."""
+    any_of: bool = False
+    """One of a row's labels is right, and nobody knows which. Otherwise all are, in shares."""
+    weight: float = 1.0
+
+    def log_frequencies(self) -> Tensor:
+        assert self.sources is not None
+        sources = range(self.sources.max() + 1)
+        counts = np.array([self.labels[self.sources == at].sum(0).A1 for at in sources])
+        return torch.from_numpy(np.log((counts + 0.5) / counts.mean(1, keepdims=True))).float()
+
+
+@dataclass
+class Task:
     texts: Sequence[Words]
-    targets: csr_matrix
-    sources: Array
-    """Each source has a bias of its own, so that its label frequencies teach nothing else."""
+    targets: Sequence[Target]
     passes: float
 
-    def batches(self, vocabulary: Vocabulary, random: np.random.Generator) -> Iterator["Batch"]:
-        """Endlessly; texts of similar length go together, which spares the padding."""
+    def batches(
+        self, vocabulary: Vocabulary, random: np.random.Generator
+    ) -> Iterator[tuple[Array, Array]]:
+        """Rows and their word ids, endlessly. Similar lengths go together to spare padding."""
         lengths = np.array([len(words) for words in self.texts])
         while True:
             order = np.argsort(lengths * random.uniform(0.8, 1.25, len(lengths)))
@@ -63,15 +80,7 @@ class Task:
                 ids = np.zeros((len(rows), lengths[rows].max()), np.int64)
                 for padded, row in zip(ids, rows.tolist(), strict=True):
                     padded[: lengths[row]] = [vocabulary.ids[word] for word in self.texts[row]]
-                targets = torch.from_numpy(self.targets[rows].toarray())
-                yield Batch(ids, targets, torch.from_numpy(self.sources[rows]))
-
-
-@dataclass
-class Batch:
-    ids: Array
-    targets: Tensor
-    sources: Tensor
+                yield rows, ids
 
 
 class Network(nn.Module):
@@ -85,10 +94,10 @@ class Network(nn.Module):
         self.window = nn.Linear(3 * WORD_SIZE, WINDOW_SIZE)
         self.output = nn.Linear(2 * WINDOW_SIZE, VECTOR_SIZE)
         self.heads, self.biases = nn.ModuleDict(), nn.ParameterDict()
-        for task in tasks:
-            labels = task.targets.shape[1]
-            self.heads[task.output] = nn.Linear(VECTOR_SIZE, labels)
-            self.biases[task.output] = nn.Parameter(torch.zeros(task.sources.max() + 1, labels))
+        for target in (target for task in tasks for target in task.targets):
+            self.heads[target.output] = nn.Linear(VECTOR_SIZE, target.labels.shape[1])
+            if target.sources is not None:
+                self.biases[target.output] = nn.Parameter(target.log_frequencies())
 
     def word_vectors(self, ids: Array) -> Tensor:
         spellings = self.vocabulary.spellings[ids]
@@ -115,9 +124,24 @@ class Network(nn.Module):
         encoded: Tensor = self.output(nn.functional.dropout(pooled, _DROPOUT, self.training))
         return encoded.relu()
 
-    def loss(self, output: str, batch: Batch) -> Tensor:
-        logits = self.heads[output](self(batch.ids)) + self.biases[output][batch.sources]
-        return nn.functional.cross_entropy(logits, batch.targets)
+    def loss(self, task: Task, rows: Array, ids: Array) -> Tensor:
+        vectors, total = self(ids), torch.zeros(())
+        for target in task.targets:
+            logits = self.heads[target.output](vectors)
+            if target.sources is not None:
+                logits = logits + self.biases[target.output][target.sources[rows]]
+            labels, logs = torch.from_numpy(target.labels[rows].toarray()), logits.log_softmax(1)
+            if target.any_of:
+                likelihoods = logs.masked_fill(labels == 0, -1e4).logsumexp(1)
+            else:
+                likelihoods = (logs * labels).sum(1)
+            total = total - target.weight * likelihoods.mean()
+        return total
+
+    @torch.no_grad()
+    def layer(self, output: str) -> Linear:
+        weights, bias = (part.numpy() for part in self.heads[output].parameters())
+        return Linear(np.ones((), np.float32), np.zeros_like(bias), weights.T.copy(), bias.copy())
 
     @torch.no_grad()
     def arrays(self) -> Arrays:
@@ -158,7 +182,7 @@ def train(
         pace = min(1.0, (step + 1) / 100, 1.5 * (1 - step / len(schedule)))
         optimiser.param_groups[0]["lr"] = learning_rate * pace
         network.zero_grad()
-        torch.autograd.backward(network.loss(tasks[chosen].output, next(streams[chosen])))
+        torch.autograd.backward(network.loss(tasks[chosen], *next(streams[chosen])))
         optimiser.step()
         for table, energy in zip(tables, energies, strict=True):
             _adagrad_by_row(table, energy, word_rate * pace)

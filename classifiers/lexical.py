@@ -1,0 +1,49 @@
+"""A linear SVM over a message's own words, word pairs and spelling.
+
+The encoder knows what words mean and this knows the phrasebook's wording; together they tell
+situations apart better than either does alone.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import accumulate, chain, pairwise
+
+import numpy as np
+
+from .encoder import Words, pieces
+from .folder import Array, Arrays, unpack_strings
+
+_WORDS_KEPT = 20_000
+
+
+def word_terms(word: str) -> list[str]:
+    return [f"={word}", *pieces(word)]
+
+
+def pair_terms(words: Words) -> list[str]:
+    return [f"{first} {second}" for first, second in pairwise(("^", *words, "$"))]
+
+
+class Lexical:
+    def __init__(self, arrays: Arrays) -> None:
+        # Row 0 is all zeros, so that no message is without a row.
+        self._rows = {term: row for row, term in enumerate(unpack_strings(arrays["terms"]), 1)}
+        self._table, self._scales = arrays["table"], arrays["scales"]
+        self._squares, self._bias = arrays["rarity"] ** 2, arrays["bias"]
+        self._rows_of_word = lru_cache(_WORDS_KEPT)(lambda word: self._known(word_terms(word)))
+
+    def _known(self, terms: list[str]) -> list[int]:
+        return list(filter(None, map(self._rows.get, terms)))
+
+    def scores(self, texts: Sequence[Words]) -> Array:
+        """Each text's margins, for its terms weighted by rarity and scaled to length one."""
+        own = [
+            [0, *chain.from_iterable(map(self._rows_of_word, w)), *self._known(pair_terms(w))]
+            for w in texts
+        ]
+        rows = np.fromiter(chain.from_iterable(own), np.intp)
+        ends = list(accumulate(map(len, own), initial=0))
+        weights, scales = self._table.take(rows, axis=0).astype(np.float32), self._scales.take(rows)
+        sums = np.array([scales[start:end] @ weights[start:end] for start, end in pairwise(ends)])
+        lengths = np.sqrt(np.add.reduceat(self._squares.take(rows), ends[:-1]) + 1e-6)
+        return np.asarray(sums / lengths[:, None] + self._bias)
