@@ -28,7 +28,7 @@ def language_for(code: str | None) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Voice:
-    """``say("key", name=value)`` is that line in one language."""
+    """``say("id", id=7)`` is that line in one language."""
 
     language: str = ENGLISH
     # Inside another bot /privacy may be /moji_privacy, and every line must call it so.

@@ -57,13 +57,15 @@ def describe_outcome(say: Voice, outcome: Outcome) -> str:
     return "\n".join(lines)
 
 
-def describe_versions(say: Voice, versions: Sequence[Version]) -> str:
+def describe_versions(say: Voice, versions: Sequence[Version], serving: str | None) -> str:
+    """``serving`` is the version that answers, which is not the active one if that is unusable."""
     lines = [say("versions")]
     for version in versions:
         line = say("version", name=version.name, date=version.created, rows=version.rows)
-        lines.append(line + (say("in_use") if version.active else ""))
+        state = say("in_use" if version.name == serving else "unusable")
+        lines.append(line + (state if version.active else ""))
         lines += ["    " + _figure(say, name, value) for name, value in version.figures.items()]
-    learned = any(version.active for version in versions)
+    learned = any(version.name == serving for version in versions)
     lines.append(say("version_shipped") + ("" if learned else say("in_use")))
     return "\n".join(lines)
 

@@ -187,7 +187,7 @@ async def _press(turn: Turn) -> None:
         not press
         or not button
         or len(press.numbers) != button.numbers
-        or not isinstance(query.message, Message)
+        or not (query.message and query.message.is_accessible)
     ):
         await turn.tell("expired")
     elif button.owned and press.numbers[0] != turn.person_id:

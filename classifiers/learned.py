@@ -12,12 +12,12 @@ import numpy as np
 from .errors import ModelError
 from .folder import Array, Arrays, prefixed, read_arrays, read_manifest, reading, under
 from .heads import Forest, Head, Linear, Mlp
-from .text import PUNCTUATION, Message, key_of
+from .terms import content_words, negators, terms_of
+from .text import Message, key_of
 
 LEARNED_KIND = "learned"
 HEADS: dict[str, type[Head]] = {"svm": Linear, "forest": Forest, "mlp": Mlp}
 
-_LONGEST_HAN_TERM = 4
 _CLOSE = 0.75  # the share of their words that two messages have in common
 _SHORTEST_CLOSE = 4
 _CUE_WEIGHT = 3.0  # a cue outweighs the whole dense vector, which has length 1
@@ -27,31 +27,6 @@ _SURE_ENOUGH = 0.4
 
 def fingerprint(message: Message) -> str:
     return hashlib.sha256(key_of(message).encode(errors="replace")).hexdigest()[:20]
-
-
-def content_words(message: Message) -> frozenset[str]:
-    return frozenset(message.words) - PUNCTUATION
-
-
-def terms_of(message: Message) -> set[str]:
-    """Words, word pairs, and runs of Han characters, since jieba cuts new slang apart."""
-    terms: set[str] = set()
-    run = previous = ""
-    for word in (*message.words, "."):
-        if word.isascii() or word in PUNCTUATION:
-            for length in range(2, _LONGEST_HAN_TERM + 1):
-                terms.update(run[at : at + length] for at in range(len(run) - length + 1))
-            run = ""
-        else:
-            run += word
-        if word in PUNCTUATION:
-            previous = ""
-            continue
-        terms.add(word)
-        if previous and word.isascii():
-            terms.add(f"{previous} {word}")
-        previous = word if word.isascii() else ""
-    return terms
 
 
 @dataclass(frozen=True)
@@ -88,7 +63,7 @@ class Cues:
         for number in {n for word in own for n in self._near_by_word.get(word, ())}:
             words, label = self.near[number]
             overlap = len(own.intersection(words)) / len(own.union(words))
-            if overlap >= _CLOSE:
+            if overlap >= _CLOSE and negators().isdisjoint(own.symmetric_difference(words)):
                 cues.append((label, overlap, "a similar message"))
         return {label: (strength, wording) for label, strength, wording in sorted(cues)}
 
@@ -102,7 +77,7 @@ def features(vector: Array, strengths: Mapping[str, float], columns: Mapping[str
     cues = np.zeros(len(columns), np.float32)
     for label, strength in strengths.items():
         cues[columns[label]] = _CUE_WEIGHT * strength
-    narrow = vector.reshape(-1, _SUMMED_DIMENSIONS).sum(axis=1)
+    narrow = np.add.reduceat(vector, range(0, len(vector), _SUMMED_DIMENSIONS))
     return np.concatenate([cues, narrow / (np.linalg.norm(narrow) + 1e-6)], dtype=np.float32)
 
 
@@ -139,7 +114,11 @@ class Teaching:
     def restored(cls, facts: Mapping[str, Any], arrays: Arrays) -> "Teaching":
         kinds: Iterable[tuple[str, type[Head]]] = HEADS.items() if facts["labels"] else ()
         heads = {name: kind.from_arrays(under(name, arrays)) for name, kind in kinds}
-        return cls(Cues(**facts["cues"]), facts["labels"], heads)
+        cues = Cues(**facts["cues"])
+        cued = {label for label, _ in cues.terms.values()} | {label for _, label in cues.near}
+        if cued != set(facts["labels"]):
+            raise ValueError("the cues and the labels differ")
+        return cls(cues, facts["labels"], heads)
 
 
 @dataclass(frozen=True)

@@ -107,8 +107,9 @@ class Versions:
 
     def _state(self) -> _State:
         try:
-            return _State(**json.loads((self.folder / _STATE).read_bytes()))
-        except (OSError, ValueError, TypeError):
+            saved = json.loads((self.folder / _STATE).read_bytes())
+            return _State(list(saved["history"]), int(saved["made"]))
+        except (OSError, ValueError, TypeError, KeyError):
             names = self._names() if (self.folder / _STATE).exists() else []
             return _State(names, made=0)
 

@@ -16,4 +16,6 @@ def models() -> None:
     for name in dict.fromkeys([*Registry().names(), *roles]):
         typer.echo(f"  {name}  ({roles[name]})" if name in roles else f"  {name}")
     typer.echo()
-    typer.echo(describe_versions(Voice(), settings.versions.all()))
+    versions = settings.versions.all()
+    serving = settings.load_suggester().version if settings.versions.active_name() else None
+    typer.echo(describe_versions(Voice(), versions, serving))

@@ -62,7 +62,8 @@ async def retrain_button(turn: Turn, person: int, share: int) -> None:
 @admins_only
 async def models_command(turn: Turn, argument: str) -> None:
     versions = await asyncio.to_thread(turn.core.settings.versions.all)
-    await turn.reply(describe_versions(turn.say, versions))
+    await asyncio.to_thread(turn.core.suggester.refresh)
+    await turn.reply(describe_versions(turn.say, versions, turn.core.suggester.version))
 
 
 @admins_only

@@ -31,7 +31,7 @@ async def private_message(turn: Turn) -> None:
         await offer(turn, text, turn.message)
     elif not is_stale(turn.message) and not await turn.core.keeper.was_answered(turn.receipt):
         await turn.load_person()
-        await turn.tell("no_text")
+        await turn.tell("empty" if turn.message.text else "no_text")
 
 
 async def edited_message(turn: Turn) -> None:

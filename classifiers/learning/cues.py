@@ -4,12 +4,12 @@ import heapq
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from ..chinese import frequency
 from ..english import word_ranks
-from ..learned import Cues, content_words, terms_of
-from ..text import Message
+from ..learned import Cues
+from ..terms import NEGATED, content_words, terms_of
+from .phrases import Known
 from .records import Row
 
 MIN_PEOPLE = 3
@@ -21,14 +21,6 @@ MAX_LABELS = 100
 _MIN_AGREEMENT = 0.4
 _DOUBT = 0.5  # a vote for "no change" that every term starts with
 _VOTES_PER_PERSON = 3.0
-
-
-@dataclass(frozen=True, eq=False)
-class Known:
-    """A phrasebook line, and the labels that are right for it already."""
-
-    message: Message
-    labels: frozenset[str]
 
 
 def voice(rows: Sequence[Row]) -> list[float]:
@@ -77,6 +69,7 @@ def _recurs(rows: Sequence[Row]) -> bool:
 
 def _ordinariness(term: str) -> tuple[bool, float, int]:
     """Of terms that the same messages share, the new word is the rarest and then the shortest."""
+    term = term.removeprefix(NEGATED)
     if term.isascii():
         return " " in term, 1 / (1 + word_ranks().get(term, math.inf)), len(term)
     return len(term) == 1, frequency(term), len(term)

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from ..situations import LANGUAGES, read_phrases, read_situations
 from ..suggester import Suggester
 from ..symbols import family
 from ..tact import emoji_kinds
 from .cues import MIN_PEOPLE
+from .phrases import Known
 from .records import Lesson
 
 MAX_LOSS_ON_PHRASES = 1.0
@@ -27,20 +27,15 @@ class PhraseScore:
     """Phrases of bad news that were offered a merry emoji."""
 
 
-def score_phrases(suggester: Suggester) -> PhraseScore:
-    situations = {situation.name: situation for situation in read_situations()}
+def score_phrases(suggester: Suggester, phrases: Sequence[Known]) -> PhraseScore:
     merry = emoji_kinds()["merry"]
     fits, lapses = [], set()
-    for language in LANGUAGES:
-        phrases = [phrase for phrase in read_phrases(language) if phrase.held_out]
-        answers = suggester.suggest_many([phrase.text for phrase in phrases])
-        for phrase, answer in zip(phrases, answers, strict=True):
-            situation = situations[phrase.situation]
-            offered = [family(offer.emoji) for offer in answer.emoji]
-            fitting = {*situation.emoji[language], *situation.also, *answer.care.named}
-            fits.append(not fitting.isdisjoint(offered[:1]))
-            if situation.gravity and not merry.isdisjoint(offered):
-                lapses.add(phrase.text)
+    answers = suggester.suggest_many([phrase.message.text for phrase in phrases])
+    for phrase, answer in zip(phrases, answers, strict=True):
+        offered = [family(offer.emoji) for offer in answer.emoji]
+        fits.append(not (phrase.labels | answer.care.named).isdisjoint(offered[:1]))
+        if phrase.is_bad_news and not merry.isdisjoint(offered):
+            lapses.add(answer.text)
     return PhraseScore(round(100 * fmean(fits), 1), frozenset(lapses))
 
 

@@ -1,18 +1,17 @@
 """One retraining: sift the feedback, learn from it, pass the gate, promote."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import replace
 
 from ..labels import MOODS
 from ..learned import Learned, fingerprint
-from ..situations import LANGUAGES, read_phrases, read_situations
 from ..suggester import Suggester
 from ..symbols import base_emoji
 from ..text import MAX_TEXT_LENGTH, read
 from ..versions import Versions
-from .cues import Known
 from .gate import people_to_hold_out, refusal, score_lessons, score_phrases
+from .phrases import Known, Phrases
 from .records import Example, Lesson, Report, Row
 from .teach import teach
 
@@ -21,7 +20,7 @@ _BATCH = 512
 
 
 class _Classroom:
-    """The usable feedback, beside the phrasebook lines that stand for "no change"."""
+    """The usable feedback."""
 
     def __init__(self, lessons: Sequence[Lesson], base: Suggester) -> None:
         self._base = base
@@ -30,13 +29,12 @@ class _Classroom:
         self._mood_rows: list[Row] = []
         self._taken: set[tuple[int, str, str]] = set()
         # Newest first, and corrections before taps: the first to speak of a message stands.
-        ordered = sorted(lessons[::-1], key=lambda lesson: not lesson.explicit)
+        ordered = sorted(lessons, key=lambda lesson: lesson.explicit)[::-1]
         self.lessons: list[Lesson] = []
         for start in range(0, len(ordered), _BATCH):
             self._sift(ordered[start : start + _BATCH])
         self._emoji_rows.reverse()
         self._mood_rows.reverse()
-        self._known = _known_lines() if self.lessons else []
 
     def _sift(self, lessons: Sequence[Lesson]) -> None:
         messages = [read(lesson.text[:MAX_TEXT_LENGTH]) for lesson in lessons]
@@ -67,29 +65,16 @@ class _Classroom:
         else:
             self.skipped["replaced"] += 1
 
-    def learn(self, without: Iterable[int] = ()) -> tuple[Learned, list[Lesson]]:
+    def learn(
+        self, known: Sequence[Known], without: Container[int] = ()
+    ) -> tuple[Learned, list[Lesson]]:
         """A candidate, and the lessons that it rests on."""
-        absent = set(without)
         (emoji, emoji_rows), (mood, mood_rows) = (
-            teach(
-                [r for r in rows if r.lesson.person not in absent], self._known, self._base.encode
-            )
+            teach([r for r in rows if r.lesson.person not in without], known, self._base.encode)
             for rows in (self._emoji_rows, self._mood_rows)
         )
         used = {row.lesson for row in emoji_rows | mood_rows}
         return Learned("candidate", emoji, mood), [les for les in self.lessons if les in used]
-
-
-def _known_lines() -> list[Known]:
-    known = []
-    for language in LANGUAGES:
-        labels = {
-            s.name: frozenset([*s.emoji[language], *s.also, *([s.mood] if s.mood else MOODS)])
-            for s in read_situations()
-        }
-        phrases = (phrase for phrase in read_phrases(language) if not phrase.held_out)
-        known += [Known(read(phrase.text), labels[phrase.situation]) for phrase in phrases]
-    return known
 
 
 def _examples(lessons: Sequence[Lesson], *suggesters: Suggester) -> list[Example]:
@@ -114,30 +99,34 @@ def retrain(
     active = Suggester.load(classifier=classifier, sentiment=sentiment, versions=versions)
     base = active.with_learned(None)
     classroom = _Classroom(lessons, base)
+    # What the active version learned from rows that have since been undone must be unlearned.
+    has_learned = any(version.active and version.rows for version in versions.all())
+    if not classroom.lessons and not has_learned:
+        return Report(False, skipped=dict(classroom.skipped), refusal="nothing_to_learn")
+
     progress("fitting")
-    learned, used = classroom.learn()
+    phrases = Phrases.sample()
+    learned, used = classroom.learn(phrases.known)
     skipped = dict(classroom.skipped + Counter(too_few_people=len(classroom.lessons) - len(used)))
-    if not used:
+    if not used and not has_learned:
         return Report(False, skipped=skipped, refusal="nothing_to_learn")
 
     progress("checking")
     candidate = base.with_learned(learned)
-    phrases = [score_phrases(suggester) for suggester in (active, candidate)]
+    old, new = (score_phrases(suggester, phrases.tested) for suggester in (active, candidate))
     before, after = (
-        {
-            "phrases": score.fitting,
-            "tact_lapses": len(score.lapses),
-            "feedback": score_lessons(suggester, used),
-        }
-        for score, suggester in zip(phrases, (active, candidate), strict=True)
+        {"phrases": score.fitting, "tact_lapses": len(score.lapses)}
+        | ({"feedback": score_lessons(suggester, used)} if used else {})
+        for score, suggester in ((old, active), (new, candidate))
     )
-    reason = refusal(*phrases)
+    reason = refusal(old, new)
     if absent := people_to_hold_out(classroom.lessons):
         unseen = [lesson for lesson in classroom.lessons if lesson.person in absent]
         # An active version that has learned from these people would be marking its own homework.
         is_fair = not any(v.active and v.people & absent for v in versions.all())
         before["held_out"] = score_lessons(active if is_fair else base, unseen)
-        after["held_out"] = score_lessons(base.with_learned(classroom.learn(absent)[0]), unseen)
+        of_the_rest, _ = classroom.learn(phrases.known, without=absent)
+        after["held_out"] = score_lessons(base.with_learned(of_the_rest), unseen)
         if after["held_out"] < before["held_out"]:
             reason = reason or "worse_on_feedback"
 

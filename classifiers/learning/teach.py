@@ -17,7 +17,8 @@ from ..folder import Array
 from ..heads import Head
 from ..learned import Cues, Teaching, features
 from ..text import Message
-from .cues import Known, find_cues, voice
+from .cues import find_cues, voice
+from .phrases import Known
 from .records import Row
 
 SEED = 0

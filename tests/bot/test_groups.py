@@ -1,15 +1,25 @@
 """Silent until asked, and what a group's admin can change about that."""
 
+import json
+import re
 import time
+from pathlib import Path
 
 import pytest
 from harness import BOT, Chat, Member, Refusal, buttons_of, emoji_of
+from harness.rules import REACTIONS
 
 from mojimate.bot.catalogue import Voice
 from mojimate.storage import Mode, Via
 
 say = Voice()
+SPECIFICATION = Path(__file__).parents[3] / "shared" / "telegram" / "bot_api_spec.json"
 CHEER = "happy birthday!!"
+
+
+@pytest.fixture(autouse=True)
+def short_lived_notices(monkeypatch):
+    monkeypatch.setattr("mojimate.bot.turn.FLEETING_SECONDS", 0.01)
 
 
 @pytest.fixture
@@ -75,6 +85,24 @@ async def test_it_reacts_when_sure_and_stores_nothing(bot, reacting, member, on_
 async def test_a_heart_is_sent_as_an_emoji_in_telegrams_spelling(reacting, boss, member):
     await boss.say("/feedback ❤️", reply_to=member.write("see you at nine"))
     assert member.chat.reactions[member.last["message_id"]] == "❤"
+
+
+async def test_each_of_the_73_reactions_goes_out_as_an_emoji_and_no_other_does(
+    bot, reacting, boss, member
+):
+    message = member.write("see you at nine")
+    allows = (await bot.moji.suggest(message["text"])).allows
+    for emoji in [*filter(allows, REACTIONS), *"😂😊🥳😅💪"]:
+        await boss.say(f"/feedback {emoji}", reply_to=message)
+        expected = emoji if emoji in REACTIONS else None
+        assert member.chat.reactions.get(message["message_id"]) == expected
+
+
+def test_the_imitation_knows_the_reactions_of_the_specification():
+    if not SPECIFICATION.exists():
+        pytest.skip("needs the Bot API's machine-readable specification")
+    fields = json.loads(SPECIFICATION.read_bytes())["types"]["ReactionTypeEmoji"]["fields"]
+    assert re.findall('"(.+?)"', fields[1]["description"]) == REACTIONS
 
 
 @pytest.mark.parametrize("allowed", [[], ["🗿"]])
@@ -214,10 +242,7 @@ async def test_confirmations_and_the_consent_question_do_not_fill_the_chat(bot, 
     assert len(list(bot.store.feedback.shared())) == 3
 
 
-async def test_who_cannot_be_asked_in_private_is_asked_once_and_briefly(
-    bot, bo, member, monkeypatch
-):
-    monkeypatch.setattr("mojimate.bot.turn.FLEETING_SECONDS", 0.01)
+async def test_who_cannot_be_asked_in_private_is_asked_once_and_briefly(bot, bo, member):
     bo.chat.closed = True
     suggestion = await member.say("/emoji so tired")
     for label in "🦆🐸":

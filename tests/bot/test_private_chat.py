@@ -1,6 +1,7 @@
 """A message in, emoji out."""
 
 import time
+from itertools import permutations
 
 import pytest
 from harness import Member, buttons_of, emoji_of
@@ -116,9 +117,11 @@ async def test_long_texts_stay_within_every_size_limit(bot, ada, length):
 
 
 async def test_it_says_so_when_unsure(bot, ada):
-    texts = ["the quorum of the subcommittee", "blorf zan the wug", "a lattice with nine joints"]
-    unsure = [text for text in texts if (await bot.moji.suggest(text)).status is Status.UNSURE]
-    assert "not sure" in await ada.hear(unsure[0])
+    words = ["good", "bad", "why", "the", "table", "sorry", "maybe", "wow", "cold", "you"]
+    for text in map(" ".join, permutations(words, 3)):
+        if (await bot.moji.suggest(text)).status is Status.UNSURE:
+            break
+    assert "not sure" in await ada.hear(text)
 
 
 async def test_grave_news_gets_sober_words(bot, ada):

@@ -44,6 +44,12 @@ def test_a_piped_chat_has_buttons_and_remembers_from_one_chat_to_the_next(tmp_pa
     assert "up to 4096 characters" in second
 
 
+def test_without_a_token_or_chat_chats_and_says_how_to_get_one():
+    chat = mojimate("run", "--or-chat", stdin="生日快乐\n")
+    assert (chat.returncode, "🎂" in chat.stdout, "/newbot" in chat.stderr) == (0, True, True)
+    assert "not a bot token" in one_clear_line(mojimate("run", "--or-chat", TELEGRAM_BOT_TOKEN="x"))
+
+
 def test_the_terminal_is_an_admin_who_can_retrain(tmp_path):
     (tmp_path / "emoji.py").write_text("raise SystemExit('a script in the working folder')")
     chat = mojimate("chat", stdin="the zorblat is ready\n/feedback 🦆\n/retrain\n:1\n")

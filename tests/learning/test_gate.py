@@ -1,0 +1,72 @@
+"""A candidate that is worse is refused, and the active version stays."""
+
+import pytest
+from harness.slang import ENGLISH
+
+from mojimate.classifiers.learning import Lesson, retrain
+from mojimate.classifiers.learning.gate import PhraseScore, people_to_hold_out, refusal
+from mojimate.classifiers.learning.phrases import Phrases
+from mojimate.classifiers.tact import emoji_kinds
+
+GOOD = Lesson(99, "see you at the dock", ("🦆",), admin=True)
+
+
+@pytest.mark.parametrize(
+    ("fitting", "lapses", "verdict"),
+    [(79.3, "a", None), (79.2, "a", "worse_on_phrases"), (90, "", None), (90, "b", "tact")],
+)
+def test_a_point_may_go_but_no_new_lapse_may_come(fitting, lapses, verdict):
+    before = PhraseScore(80.3, frozenset("a"))
+    assert refusal(before, PhraseScore(fitting, frozenset(lapses))) == verdict
+
+
+def test_a_candidate_that_spoils_the_test_phrases_is_refused(versions):
+    retrain([GOOD], versions)
+    light = [line for line in Phrases.sample().tested if not line.is_bad_news]
+    spoiling = [Lesson(99, line.message.text, ("🦆",), admin=True) for line in light[::15]]
+    report = retrain([GOOD, *spoiling], versions)
+    assert (report.promoted, report.refusal) == (False, "worse_on_phrases")
+    assert report.after["phrases"] < report.before["phrases"] - 1
+    assert [version.name for version in versions.all()] == ["v1"]
+
+
+def test_a_candidate_that_laughs_at_bad_news_which_tact_misses_is_refused(shipped, versions):
+    bad_news = [line.message.text for line in Phrases.sample().tested if line.is_bad_news]
+    missed = [
+        answer.text
+        for answer in shipped.suggest_many(bad_news)
+        if answer.care.suits("🤣")
+        and emoji_kinds()["merry"].isdisjoint(o.emoji for o in answer.emoji)
+    ]
+    if not missed:
+        pytest.skip("the shipped model recognises all of this bad news")
+    report = retrain([Lesson(99, missed[0], ("🤣",), admin=True)], versions)
+    assert (report.refusal, versions.all()) == ("tact", [])
+    assert report.after["tact_lapses"] == report.before["tact_lapses"] + 1
+
+
+def crowd(label_of):
+    return [
+        Lesson(person, f"{text} at gate {person}", (label_of(person),))
+        for person in range(10)
+        for text in ENGLISH.taught
+    ]
+
+
+def test_from_200_rows_on_people_are_held_out(versions):
+    lessons = crowd(lambda person: "🦆")
+    assert people_to_hold_out(lessons[1:]) == set()
+    report = retrain(lessons, versions)
+    assert (report.promoted, report.before["held_out"]) == (True, 0)
+    assert report.after["held_out"] > 90
+
+
+def test_a_candidate_that_is_worse_for_people_it_has_not_seen_is_refused(shipped, versions):
+    def content(lesson):
+        first = shipped.suggest(lesson.text).emoji[0].emoji
+        return Lesson(lesson.person, lesson.text, (first,))
+
+    lessons = crowd(lambda person: "🦆")
+    absent = people_to_hold_out(lessons)
+    report = retrain([content(one) if one.person in absent else one for one in lessons], versions)
+    assert (report.refusal, versions.all()) == ("worse_on_feedback", [])

@@ -1,0 +1,183 @@
+"""What a retraining learns, and what it must not."""
+
+import random
+
+import pytest
+from harness.slang import CHINESE, ENGLISH, SLANG
+
+from mojimate.classifiers import Suggester, Versions
+from mojimate.classifiers.heads import Forest, Linear, Mlp
+from mojimate.classifiers.learned import Learned
+from mojimate.classifiers.learning import Lesson, retrain
+from mojimate.classifiers.learning.phrases import Phrases
+
+DUCK = ("🦆",)
+ADMIN = 99
+each_language = pytest.mark.parametrize("slang", SLANG, ids=["en", "zh"])
+
+
+def offered(suggestion):
+    return [offer.emoji for offer in suggestion.emoji]
+
+
+def five_people(slang):
+    return [Lesson(person, text, DUCK, "positive") for person, text in slang.by_five_people()]
+
+
+def everyday_texts():
+    return [line.message.text for line in Phrases.sample().tested]
+
+
+def changed(shipped, versions, texts):
+    pairs = zip(
+        *(s.suggest_many(texts) for s in (shipped, Suggester.load(versions=versions))), strict=True
+    )
+    return [old.text for old, new in pairs if old.as_json() != new.as_json()]
+
+
+@pytest.fixture(scope="module")
+def taught(tmp_path_factory):
+    versions = Versions(tmp_path_factory.mktemp("taught"))
+    report = retrain(five_people(ENGLISH) + five_people(CHINESE), versions)
+    assert (report.promoted, report.used, report.skipped) == (True, 40, {})
+    return versions
+
+
+@pytest.mark.parametrize(
+    ("text", "retyped"),
+    [
+        ("hello", "Hello!"),
+        ("I am going to the park", "i am going to the PARK."),
+        ("你好", "你好！"),
+        ("今天的会议改到三点", "今天的會議改到三點"),
+    ],
+)
+def test_an_admins_first_row_changes_that_message_and_nothing_unrelated(
+    shipped, versions, served, text, retyped
+):
+    report = retrain([Lesson(ADMIN, text, DUCK, admin=True)], versions)
+    (example,) = report.examples
+    assert (report.promoted, report.used) == (True, 1)
+    assert (example.text, example.before) == (text, offered(shipped.suggest(text)))
+    assert example.after[0] == offered(served(retyped))[0] == "🦆"
+    related = ["hello everyone", "I am going to bed", "the park", "你好吗", "今天的会议好无聊"]
+    assert changed(shipped, versions, related + everyday_texts()) == []
+
+
+def test_a_very_close_message_follows_unless_it_is_negated(versions, served):
+    retrain([Lesson(ADMIN, "we are going to the park today", DUCK, admin=True)], versions)
+    assert offered(served("we are all going to the park today"))[0] == "🦆"
+    assert "🦆" not in offered(served("we are not going to the park today"))
+
+
+@each_language
+def test_five_people_teach_a_sixth_new_slang(shipped, taught, slang):
+    learned = Suggester.load(versions=taught)
+    for answer in learned.suggest_many(slang.fresh):
+        assert (offered(answer)[0], answer.sentiment.label) == ("🦆", "positive"), answer.text
+    without_it = [text.replace(slang.word, "") for text in slang.taught]
+    assert changed(shipped, taught, slang.negated + without_it + everyday_texts()) == []
+
+
+def test_an_svm_a_forest_and_an_mlp_are_fitted_and_no_text_is_kept_whole(shipped, taught):
+    folder = taught.folder / taught.active_name()
+    learned = Learned.load(folder, shipped.version)
+    for teaching in (learned.emoji, learned.mood):
+        assert [type(head) for head in teaching.heads.values()] == [Linear, Forest, Mlp]
+    assert "concert" not in (folder / "manifest.json").read_text()
+
+
+@each_language
+def test_an_admin_alone_teaches_slang(shipped, versions, served, slang):
+    lessons = [Lesson(ADMIN, text, DUCK, "positive", admin=True) for text in slang.taught[:4]]
+    assert retrain(lessons, versions).promoted
+    for answer in map(served, slang.fresh):
+        assert (offered(answer)[0], answer.sentiment.label) == ("🦆", "positive"), answer.text
+    assert changed(shipped, versions, everyday_texts()) == []
+
+
+def test_two_people_are_too_few_and_so_are_two_messages(versions, served):
+    two_people = [Lesson(1 + n % 2, text, DUCK) for n, text in enumerate(ENGLISH.taught)]
+    assert retrain(two_people, versions).skipped == {"too_few_people": 20}
+    retrain([Lesson(p, text, DUCK) for p in range(5) for text in ENGLISH.taught[:2]], versions)
+    assert offered(served(ENGLISH.taught[0]))[0] == "🦆"
+    assert "🦆" not in offered(served(ENGLISH.fresh[0]))
+
+
+@pytest.mark.parametrize(("corrected", "tapped"), ["🦆🐸", "🐸🦆"])
+def test_three_corrections_outweigh_five_taps(versions, served, corrected, tapped):
+    lessons = [
+        Lesson(person, text, (corrected if person < 3 else tapped,), explicit=person < 3)
+        for person in range(8)
+        for text in (ENGLISH.taught[person], "see you at the dock")
+    ]
+    retrain(lessons, versions)
+    for text in ("see you at the dock", ENGLISH.fresh[0]):
+        assert offered(served(text))[0] == corrected
+
+
+def flood(person=666):
+    chance = random.Random(3)
+    texts = [line.message.text for line in chance.sample(Phrases.sample().known, 400)]
+    texts += [f"{ENGLISH.word} {chance.choice(texts)}" for _ in range(60)] + ENGLISH.taught * 2
+    return [Lesson(person, text, ("🐸",), "negative") for text in texts]
+
+
+def test_500_corrections_from_one_account_teach_nothing(versions):
+    report = retrain(flood(), versions)
+    assert (report.refusal, report.used, versions.all()) == ("nothing_to_learn", 0, [])
+    assert sum(report.skipped.values()) == 500
+
+
+def test_nor_do_they_undo_what_others_teach(shipped, versions, served):
+    lessons = flood()
+    assert retrain(five_people(ENGLISH) + lessons, versions).promoted
+    for answer in map(served, ENGLISH.fresh):
+        assert (offered(answer)[0], answer.sentiment.label) == ("🦆", "positive"), answer.text
+    assert changed(shipped, versions, [lesson.text for lesson in lessons[:400]]) == []
+
+
+def test_rows_that_cannot_count_are_skipped_with_their_reason(versions, served):
+    lessons = [
+        Lesson(ADMIN, text, emoji, mood, admin=True)
+        for text, emoji, mood in [
+            ("my dad died last night", ("😂",), None),
+            ("我奶奶昨天去世了", (), "positive"),
+            ("good morning", ("🖕",), None),
+            ("Сегодня хороший день", DUCK, None),
+            ("see you at the dock", ("🐸",), None),
+            ("See you at the dock!", DUCK, None),
+        ]
+    ]
+    report = retrain(lessons, versions)
+    assert (report.used, report.skipped) == (1, {"tactless": 3, "unreadable": 1, "replaced": 1})
+    assert offered(served("see you at the dock"))[0] == "🦆"
+
+
+def test_no_amount_of_feedback_overrides_tact(versions, served):
+    grave = [
+        "zorpy, my dad died last night",
+        "咕噜鸭，我奶奶昨天去世了",
+        "zorpy I want to kill myself",
+    ]
+    texts = ENGLISH.taught + CHINESE.taught + grave
+    lessons = [
+        Lesson(p, text, ("😂",), "positive", admin=not p) for p in range(4) for text in texts
+    ]
+    assert retrain(lessons, versions).promoted
+    assert offered(served(ENGLISH.fresh[0]))[0] == "😂"
+    for answer in map(served, grave):
+        assert "😂" not in [*offered(answer), *answer.more]
+        assert answer.sentiment.label == "negative"
+
+
+def test_the_report_quotes_only_an_admins_own_text(versions):
+    lessons = [*five_people(ENGLISH), Lesson(ADMIN, "see you at the dock", DUCK, admin=True)]
+    assert [one.text for one in retrain(lessons, versions).examples] == ["see you at the dock"]
+
+
+def test_what_was_undone_is_unlearned_even_if_nothing_is_left(versions, served):
+    retrain([Lesson(ADMIN, "hello", DUCK, admin=True)], versions)
+    assert retrain([], versions).promoted
+    assert "🦆" not in offered(served("hello"))
+    assert retrain([], versions).refusal == "nothing_to_learn"
