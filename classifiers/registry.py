@@ -33,10 +33,15 @@ def _from_entry_point(entry: EntryPoint) -> Classifier:
 def _from_folder(folder: Path) -> Classifier:
     from .base import BASE_KIND, BaseModel
     from .builtin import EmojiClassifier
+    from .workbench.options import Kind
 
     kind = read_manifest(folder).get("kind")
     if kind == BASE_KIND:
         return EmojiClassifier(BaseModel(folder))
+    if kind in list(Kind):
+        from .workbench.trained import TrainedModel
+
+        return TrainedModel.load(folder)
     raise ModelError(f"{folder} holds a model of kind {kind!r}, which is not a classifier.")
 
 

@@ -1,0 +1,122 @@
+"""Trains on published training files, tunes on their dev files and scores the tests as given.
+
+python benchmarks/published.py FOLDER [RUN ...] [--split dev] [--corpora FOLDER]
+
+FOLDER holds NAME.{train,dev,test}.jsonl.gz and sentiment140.test.csv. RUN is the start of a run's
+name. Everything goes through the command line, on one core, and comes out as a Markdown table.
+"""
+
+import argparse
+import gzip
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+ALONE = "--features tfidf,chars"  # nothing from the shipped model
+KINDS = ("svm", "forest", "mlp", "cnn", "lstm")
+RUNS = {
+    **{f"smp2020-{kind}": ("smp2020_usual", f"--model {kind}") for kind in KINDS},
+    "smp2020-alone-svm": ("smp2020_usual", f"--model svm {ALONE}"),
+    "smp2020-alone-forest": ("smp2020_usual", f"--model forest {ALONE}"),
+    "smp2020-alone-mlp": ("smp2020_usual", f"--model mlp {ALONE}"),
+    "smp2020-alone-cnn": ("smp2020_usual", "--model cnn --vectors random"),
+    "smp2020-alone-lstm": ("smp2020_usual", "--model lstm --vectors random"),
+    "chnsenticorp-svm": ("chnsenticorp", "--model svm"),
+    "chnsenticorp-alone-svm": ("chnsenticorp", f"--model svm {ALONE}"),
+    "tweeteval-svm": ("tweeteval_emoji", "--model svm --balanced"),
+    "tweeteval-alone-svm": ("tweeteval_emoji", f"--model svm --balanced {ALONE}"),
+}
+SHIPPED_RUN = "sentiment140"
+COLUMNS = (
+    "Run",
+    "Shipped encoder",
+    "Rows",
+    "Accuracy",
+    "Macro-F1",
+    "Rows also in training",
+    "Without them: accuracy / macro-F1",
+    "Training: CPU / clock",
+    "Size",
+)
+ONE_CORE = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+
+
+def mojimate(*arguments: object) -> Any:
+    command = [sys.executable, "-m", "mojimate.cli", *map(str, arguments), "--jobs", "1", "--json"]
+    done = subprocess.run(command, env=os.environ | ONE_CORE, stdout=subprocess.PIPE, check=True)
+    return json.loads(done.stdout)
+
+
+def quality(result: dict[str, Any]) -> list[str]:
+    def pair(own: dict[str, Any]) -> list[str]:
+        return [f"{100 * own[measure]:.1f}" for measure in ("accuracy", "macro_f1")]
+
+    unseen = " / ".join(pair(result["unseen"])) if result["unseen"] else ""
+    return [f"{result['rows']:,}", *pair(result), f"{result['overlap']:,}", unseen]
+
+
+def trained_run(folder: Path, name: str, split: str) -> list[str]:
+    dataset, options = RUNS[name]
+    train, dev, scored = (folder / f"{dataset}.{p}.jsonl.gz" for p in ("train", "dev", split))
+    with TemporaryDirectory() as scratch:
+        model = Path(scratch, "model")
+        clock, cpu = time.monotonic(), sum(os.times()[2:4])
+        mojimate("train", train, "--dev", dev, "--out", model, *options.split())
+        took = f"{sum(os.times()[2:4]) - cpu:.0f} / {time.monotonic() - clock:.0f} s"
+        result = mojimate("evaluate", scored, "--model", model, "--seen", "score")
+        facts = json.loads((model / "manifest.json").read_bytes())["training"]
+        size = f"{sum(file.stat().st_size for file in model.iterdir()) / 1e6:.0f} MB"
+    return [name, facts["shipped_encoder"] or "no", *quality(result), took, size]
+
+
+def shipped_run(folder: Path) -> list[str]:
+    test = folder / "sentiment140.test.csv"
+    result = mojimate("evaluate", test, "--model", "sentiment", "--labels", "positive,negative")
+    return [SHIPPED_RUN, "yes", *quality(result)[:3], "", "", "", ""]
+
+
+def letters_of_texts(path: Path) -> Iterator[str]:
+    with gzip.open(path, "rt", encoding="utf-8") as lines:
+        for line in lines:
+            yield re.sub(r"@\w+|\[\w+\]|[\W_]", "", json.loads(line)["text"].lower())
+
+
+def print_overlap_with_corpora(folder: Path, corpora: Path) -> None:
+    """What the shipped encoder may have met of each file, which `evaluate` cannot know."""
+    known = {hash(text) for path in corpora.rglob("*.jsonl.gz") for text in letters_of_texts(path)}
+    for path in sorted(folder.glob("*.jsonl.gz")):
+        found = [hash(text) in known for text in letters_of_texts(path)]
+        print(f"{path.name}: {sum(found):,} of {len(found):,} texts are in the corpora")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("runs", nargs="*", help=f"of {', '.join([*RUNS, SHIPPED_RUN])}")
+    parser.add_argument("--split", choices=("dev", "test"), default="test")
+    parser.add_argument("--corpora", type=Path, help="only count the overlap with these")
+    arguments = parser.parse_args()
+    if arguments.corpora:
+        print_overlap_with_corpora(arguments.folder, arguments.corpora)
+        return
+    names = [name for name in (*RUNS, SHIPPED_RUN) if name.startswith(tuple(arguments.runs) or "")]
+    if not names:
+        parser.error("no run's name starts like that")
+    print("| " + " | ".join(COLUMNS) + " |\n" + "|---" * len(COLUMNS) + "|")
+    for name in names:
+        if name == SHIPPED_RUN:
+            cells = shipped_run(arguments.folder)
+        else:
+            cells = trained_run(arguments.folder, name, arguments.split)
+        print("| " + " | ".join(cells) + " |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,34 @@
+"""Notes and progress bars, on standard error."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+from rich.console import Console
+from rich.progress import track
+
+Step = TypeVar("Step")
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """A label or a file name must not steer the terminal."""
+    return _CONTROL.sub("\ufffd", text)
+
+
+def _console() -> Console:
+    return Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+def say(note: str) -> None:
+    _console().print(printable(note))
+
+
+def tracked(steps: Iterable[Step], description: str, total: int | None = None) -> Iterator[Step]:
+    """The steps, under a bar where there is a terminal to draw it."""
+    console = Console(stderr=True)
+    if console.is_terminal:
+        yield from track(steps, description, total, console=console, transient=True)
+    else:
+        yield from steps

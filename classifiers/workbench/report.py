@@ -1,0 +1,83 @@
+"""The page that `mojimate compare` writes."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from .charts import curves_chart
+from .comparison import Entrant, caveat, standings
+from .dataset import Dataset
+from .features import SEQUENCE
+from .markup import Html, page, shortened, table, tag
+from .scoring import Score
+from .tables import by_class
+
+_CLASSES_SHOWN = 20
+_TEXT_SHOWN = 240
+
+
+def _confusion(score: Score) -> Html:
+    labels = list(dict.fromkeys([*score.classes, *(answer for _, answer in score.confusion)]))
+    shown = labels[:_CLASSES_SHOWN]
+    columns = {label: at for at, label in enumerate(shown)}
+    names = [shortened(label, 12) for label in shown] + ["(others)"] * (shown != labels)
+    cells: Counter[tuple[int, int]] = Counter()
+    for (label, answer), count in score.confusion.items():
+        cells[columns.get(label, len(shown)), columns.get(answer, len(shown))] += count
+
+    def row(at: int) -> Iterator[str]:
+        yield names[at]
+        counts = [cells[at, column] for column in range(len(names))]
+        for column, count in enumerate(counts):
+            colour = "47 111 176" if column == at else "217 119 43"
+            shade = f"background: rgb({colour} / {0.7 * count / max(1, sum(counts)):.2f})"
+            yield tag("td", f"{count:,}" if count else "", style=shade)
+
+    return table(["true ↓ answered →", *names], map(row, range(len(names))), "matrix")
+
+
+def _section(entrant: Entrant) -> Iterator[str]:
+    evaluation, features = entrant.evaluation, ", ".join(entrant.features)
+    reads = "Reads the words in order." if features == SEQUENCE else f"Features: {features}."
+    origin = (
+        " It starts from the shipped encoder, which has learned from public posts."
+        if entrant.facts["shipped_encoder"]
+        else " It takes nothing from the shipped model."
+    )
+    yield tag("h2", entrant.kind)
+    yield tag("p", reads + origin)
+    yield curves_chart(entrant.facts)
+    header, rows = by_class(evaluation)
+    yield tag("details", tag("summary", "Figures for each class"), table(header, rows))
+    yield tag("h3", "Confusion matrix")
+    yield _confusion(evaluation.score)
+    yield tag("h3", "Worst mistakes")
+    mistakes = [
+        [
+            shortened(text, _TEXT_SHOWN),
+            shortened(" ".join(labels), 30),
+            shortened(answer, 30),
+            f"{confidence:.0%}",
+        ]
+        for confidence, text, labels, answer in evaluation.mistakes
+    ]
+    header = ["Text", "Label", "Answer", "Confidence"]
+    yield table(header, mistakes, "texts") if mistakes else tag("p", "None.")
+
+
+def report(entrants: Sequence[Entrant], data: Dataset, sources: Sequence[str]) -> str:
+    return page(
+        "Models compared",
+        tag(
+            "p",
+            f"{shortened(', '.join(sources), 200)}: {len(data.labels):,} labels; "
+            f"{len(data.train):,} texts to train on, {len(data.dev):,} to choose by (dev) and "
+            f"{len(data.test):,} to test on. No text is in two of these.",
+        ),
+        table(*standings(entrants)),
+        tag(
+            "p",
+            caveat(entrants, data),
+            " Latency is the median for one message, from text to answer.",
+        ),
+        *(part for entrant in entrants for part in _section(entrant)),
+    )

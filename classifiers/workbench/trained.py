@@ -1,0 +1,94 @@
+"""A model from `mojimate train`: a classifier like any other, in a folder that stands alone."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from scipy.sparse import issparse
+
+from ..folder import (
+    Array,
+    Manifest,
+    prefixed,
+    read_arrays,
+    read_manifest,
+    reading,
+    under,
+    write_model,
+)
+from ..heads import Forest, Head, Linear, Mlp, softmax
+from ..text import Message
+from .features import Block, Matrix, block, joined
+from .networks import Cnn, Lstm
+from .options import Kind
+from .tokens import Tokenizer
+
+HEADS: dict[Kind, type[Head]] = {
+    Kind.SVM: Linear,
+    Kind.FOREST: Forest,
+    Kind.MLP: Mlp,
+    Kind.CNN: Cnn,
+    Kind.LSTM: Lstm,
+}
+_BATCH = 256
+
+
+def scores_of(head: Head, matrix: Matrix) -> Array:
+    """A batch at a time, since a forest walks dense rows."""
+    batches: Iterable[Matrix] = (
+        matrix[at : at + _BATCH] for at in range(0, matrix.shape[0], _BATCH)
+    )
+    if isinstance(head, Forest) and issparse(matrix):
+        batches = (batch.toarray() for batch in batches)
+    return np.concatenate([head.scores(batch) for batch in batches])
+
+
+@dataclass
+class TrainedModel:
+    kind: Kind
+    labels: Sequence[str]
+    tokenizer: Tokenizer
+    blocks: Sequence[Block]
+    head: Head
+    seen: Array
+    """Hashes of the texts that it learned from, by which `evaluate` knows them again."""
+    facts: Manifest = field(default_factory=dict)
+
+    def predict(self, messages: Sequence[Message]) -> Array:
+        if not messages:
+            return np.zeros((0, len(self.labels)), np.float32)
+        matrix = joined(self.blocks, [self.tokenizer.text(message) for message in messages])
+        return softmax(scores_of(self.head, matrix) * self.head.scale + self.head.shift)
+
+    def save(self, folder: Path) -> None:
+        arrays = {"seen": self.seen, **prefixed("head", self.head.arrays())}
+        for own in self.blocks:
+            arrays |= prefixed(own.name, own.arrays)
+        manifest = {
+            "kind": self.kind,
+            "labels": self.labels,
+            "features": [own.name for own in self.blocks],
+            "training": self.facts,
+            "tokenizer": self.tokenizer.settings(),
+        }
+        write_model(folder, manifest, arrays)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        manifest, arrays = read_manifest(folder), read_arrays(folder)
+        with reading(folder):
+            kind = Kind(manifest["kind"])
+            model = cls(
+                kind,
+                manifest["labels"],
+                Tokenizer(**manifest["tokenizer"]),
+                [block(name, under(name, arrays)) for name in manifest["features"]],
+                HEADS[kind].from_arrays(under("head", arrays)),
+                arrays["seen"],
+                manifest["training"],
+            )
+            # Files that do not belong together fail now, not at a user's first message.
+            model.predict([Message("a", ("a",))]).reshape(len(model.labels))
+        return model

@@ -1,0 +1,65 @@
+"""``mojimate corpus``"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..classifiers.workbench.options import Reading
+from .option_groups import AsJson, Data, Jobs, MinLabelCount, cores, with_option_groups
+from .showing import print_json, print_table
+
+_LABELS_SHOWN = 30
+_BAR = 30
+
+
+@with_option_groups
+def corpus(
+    data: Data,
+    reading: Reading,
+    chart: Annotated[
+        Path | None, typer.Option(help="Also draw labels and lengths into this .html or .svg file.")
+    ] = None,
+    min_label_count: MinLabelCount = None,
+    jobs: Jobs = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show what is in your data: rows, duplicates, lengths and labels, and every bad row."""
+    from ..classifiers.workbench import charts
+    from ..classifiers.workbench.census import take_census
+    from ..classifiers.workbench.markup import shortened
+    from ..classifiers.workbench.reader import Reader
+
+    if chart:
+        charts.check_chart(chart)
+    census = take_census(Reader(data, reading), min_label_count, cores(jobs))
+    if chart and census.words:
+        charts.write_chart(chart, "Corpus", charts.corpus_chart(census.labels, census.words))
+    facts = census.as_json()
+    if as_json:
+        print_json(facts)
+        return
+    print(f"Rows: {facts['rows']:,}, and {census.left_out.total():,} left out")
+    print(
+        f"Duplicates: {facts['duplicates']:,}; texts with differing labels: {facts['disputed']:,}"
+    )
+    print(f"Distinct texts: {facts['texts']:,}, and {facts['wordless']:,} rows without a word")
+    print(f"Labels: {len(census.labels):,}, of which {len(census.learnable):,} can be learned\n")
+    lengths = [
+        [unit, *(f"{n:,}" for n in facts[unit].values())] for unit in ("characters", "words")
+    ]
+    print_table(["Length", "Shortest", "Median", "95%", "Longest"], lengths)
+    shown = list(facts["labels"].items())[:_LABELS_SHOWN]
+    bars = [
+        [
+            shortened(label, 30),
+            f"{count:,}",
+            f"{count / facts['texts']:.1%}",
+            ("█" * round(_BAR * count / shown[0][1])).ljust(_BAR),
+        ]
+        for label, count in shown
+    ]
+    print()
+    print_table(["Label", "Texts", "Share", ""], bars)
+    if len(census.labels) > len(shown):
+        print(f"… and {len(census.labels) - len(shown):,} more; --json lists them all")

@@ -1,0 +1,48 @@
+"""``mojimate evaluate``"""
+
+from typing import Annotated
+
+import typer
+
+from ..classifiers import Registry
+from ..classifiers.workbench.options import Reading, Seen
+from .option_groups import AsJson, Data, Jobs, cores, listed, with_option_groups
+from .showing import print_json, print_table
+
+
+@with_option_groups
+def evaluate(
+    data: Data,
+    model: Annotated[str, typer.Option(help="A registered name or a model folder.")],
+    reading: Reading,
+    labels: Annotated[
+        str | None, typer.Option(help="Choose among these only, such as positive,negative.")
+    ] = None,
+    top: Annotated[
+        int | None, typer.Option(min=1, help="The k of top-k. By default 3 and 5.")
+    ] = None,
+    seen: Annotated[
+        Seen,
+        typer.Option(
+            help="Rows whose text the model learned from. auto skips them in a file of its "
+            "training data, and scores a test file both with and without them."
+        ),
+    ] = Seen.AUTO,
+    jobs: Jobs = None,
+    as_json: AsJson = False,
+) -> None:
+    """Measure a classifier on held-out rows, beside always answering the commonest label."""
+    from ..classifiers.workbench import evaluation, tables
+
+    classifier = Registry().load(model)
+    result = evaluation.evaluate(
+        classifier, data, reading, labels=listed(labels), top=top, seen=seen, jobs=cores(jobs)
+    )
+    if as_json:
+        print_json(result.as_json())
+        return
+    print_table(*tables.summary(result))
+    if result.overlap:
+        print(f"{result.overlap:,} of the rows repeat a text that the model learned from.")
+    print()
+    print_table(*tables.by_class(result))

@@ -1,0 +1,158 @@
+"""The options that several of the training commands share, each declared once."""
+
+import functools
+import inspect
+import re
+from collections.abc import Callable
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import typer
+
+from ..classifiers.workbench.options import Feature, Format, Reading, Recipe, Splitting
+
+Choice = TypeVar("Choice", bound=StrEnum)
+
+
+def _option(panel: str, help: str, *names: str, **limits: Any) -> Any:
+    return typer.Option(*names, help=help, rich_help_panel=panel, **limits)
+
+
+_reading = functools.partial(_option, "Reading")
+_split = functools.partial(_option, "Splitting")
+_words = functools.partial(_option, "Words and features")
+_run = functools.partial(_option, "Training")
+_network = functools.partial(_option, "cnn and lstm")
+
+Data = Annotated[list[Path], typer.Argument(help="Files or folders, gzipped or not.")]
+Dev = Annotated[list[Path] | None, _split("Choose the best epoch on these rows. May be repeated.")]
+Test = Annotated[list[Path] | None, _split("Report the quality on these rows. May be repeated.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Encoding = Annotated[str | None, _reading("Such as gb18030 or big5. By default found out.")]
+MinLabelCount = Annotated[
+    int | None, _split("Leave out labels with fewer rows. By default 10; less in tiny data.", min=1)
+]
+StopWords = Annotated[str | None, _words("A file of words to ignore, or `builtin`.")]
+UserDictionary = Annotated[
+    Path | None, _words("A file of words to keep whole, in jieba's format.", "--user-dict")
+]
+Lemmas = Annotated[bool, _words("Read English words as their base forms.", "--lemmas")]
+Seed = Annotated[int, _run("The same seed gives the same result.", min=0, max=2**32 - 1)]
+Jobs = Annotated[int | None, _run("How many cores to use. By default all.", min=1)]
+
+
+def cores(jobs: int | None) -> int:
+    from joblib import cpu_count
+
+    return jobs or int(cpu_count())
+
+
+def listed(text: str | None) -> list[str]:
+    return [part.strip() for part in re.split("[,，]", text or "") if part.strip()]
+
+
+def chosen(text: str | None, choices: type[Choice], option: str) -> tuple[Choice, ...]:
+    try:
+        return tuple(dict.fromkeys(choices(name.lower()) for name in listed(text)))
+    except ValueError:
+        raise typer.BadParameter(f"choose from {', '.join(choices)}", param_hint=option) from None
+
+
+def _reading_options(
+    format: Annotated[Format | None, _reading("By default found out from each file.")] = None,
+    text_column: Annotated[str | None, _reading("Its name, or its number from 1.")] = None,
+    label_column: Annotated[str | None, _reading("Its name, or its number from 1.")] = None,
+    encoding: Encoding = None,
+    label_map: Annotated[
+        list[str] | None, _reading("Such as good=positive,bad=negative. `spam=` drops a label.")
+    ] = None,
+) -> Reading:
+    from ..classifiers.workbench.labelling import folded
+
+    pairs = [pair.rpartition("=") for given in label_map or [] for pair in listed(given)]
+    if not all(old.strip() for old, _, _ in pairs):
+        raise typer.BadParameter("write it as OLD=NEW,OLD=NEW", param_hint="--label-map")
+    renamed = {folded(old): new.strip() for old, _, new in pairs}
+    return Reading(format, text_column, label_column, encoding, renamed)
+
+
+def _splitting_options(
+    dev_share: Annotated[float, _split("Without --dev.", min=0, max=0.4)] = Splitting.dev_share,
+    test_share: Annotated[
+        float, _split("Without --dev and --test.", min=0, max=0.5)
+    ] = Splitting.test_share,
+    min_label_count: MinLabelCount = None,
+    seed: Seed = 0,
+) -> Splitting:
+    return Splitting(dev_share, test_share, min_label_count, seed)
+
+
+def _recipe_options(
+    features: Annotated[
+        str | None, _words(f"For svm, forest and mlp, any of: {', '.join(Feature)}.")
+    ] = None,
+    vectors: Annotated[
+        str, _words("A word2vec text file, `shipped`, or for a network `random`.")
+    ] = Recipe.vectors,
+    stop_words: StopWords = None,
+    user_dictionary: UserDictionary = None,
+    lemmas: Lemmas = False,
+    min_frequency: Annotated[int | None, _words("Ignore words in fewer texts.", min=1)] = None,
+    max_frequency: Annotated[
+        float, _words("Ignore words in more than this share of the texts.", min=0, max=1)
+    ] = Recipe.max_frequency,
+    balanced: Annotated[
+        bool, _run("Favour rare labels: macro-F1 rather than accuracy.", "--balanced")
+    ] = False,
+    epochs: Annotated[int, _run("At most so many passes over the rows.", min=1)] = Recipe.epochs,
+    patience: Annotated[
+        int, _run("Stop after so many epochs without gain.", min=1)
+    ] = Recipe.patience,
+    max_length: Annotated[int, _network("Words read of each text.", min=1)] = Recipe.max_length,
+    filter_widths: Annotated[str, _network("The cnn's windows, in words.")] = "2,3,4",
+    layers: Annotated[int, _network("The lstm's layers.", min=1, max=8)] = Recipe.layers,
+    dropout: Annotated[float, _network("The share dropped.", min=0, max=0.9)] = Recipe.dropout,
+    freeze: Annotated[bool, _network("Leave the embeddings as they are.", "--freeze")] = False,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+) -> Recipe:
+    given: dict[str, Any] = dict(locals())
+    widths = tuple(int(width) if width.isdecimal() else 0 for width in listed(filter_widths))
+    if not widths or not all(1 <= width <= 20 for width in widths):
+        raise typer.BadParameter("give numbers from 1 to 20", param_hint="--filter-widths")
+    given |= {"features": chosen(features, Feature, "--features"), "filter_widths": widths}
+    given["jobs"] = cores(jobs)
+    return Recipe(**given)
+
+
+_GROUPS: dict[object, Callable[..., object]] = {
+    Reading: _reading_options,
+    Splitting: _splitting_options,
+    Recipe: _recipe_options,
+}
+
+
+def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Shows typer a group's options in place of a `Reading`, `Splitting` or `Recipe` parameter."""
+    own = inspect.signature(command).parameters
+    groups = {
+        name: _GROUPS[p.annotation] for name, p in own.items() if p.annotation in list(_GROUPS)
+    }
+    members = {name: inspect.signature(group).parameters for name, group in groups.items()}
+    flat = {name: parameter for name, parameter in own.items() if name not in groups}
+    for parameters in members.values():
+        flat |= parameters
+
+    @functools.wraps(command)
+    def run(**values: Any) -> None:
+        built = {
+            name: group(**{member: values[member] for member in members[name]})
+            for name, group in groups.items()
+        }
+        command(**{name: built[name] if name in built else values[name] for name in own})
+
+    by_name = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in flat.values()]
+    run.__signature__ = inspect.Signature(by_name)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in by_name}
+    return run
