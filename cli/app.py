@@ -12,17 +12,24 @@ from ..classifiers import MojimateError
 from ..storage import StorageError
 from .backup import backup
 from .chat import chat
+from .compare import compare
+from .corpus import corpus
 from .doctor import doctor
+from .evaluate import evaluate
 from .feedback import export
 from .models import models
 from .predict import predict
 from .retrain import retrain
 from .rollback import rollback
 from .run import run
+from .segment import segment
 from .suggest import suggest
+from .train import train
+from .vectors import vectors
 
 USE = "Use it"
 LOOK_AFTER = "Look after it"
+TRAIN = "Train it on your own data"
 
 app = typer.Typer(
     help="Emoji and moods for Chinese and English messages. Settings come from .env.",
@@ -36,10 +43,13 @@ for command in (run, chat, suggest, predict):
     app.command(rich_help_panel=USE)(command)
 for command in (models, retrain, rollback, backup, doctor):
     app.command(rich_help_panel=LOOK_AFTER)(command)
+for command in (corpus, train, evaluate, compare, segment):
+    app.command(rich_help_panel=TRAIN)(command)
 
 feedback = typer.Typer(help="The corrections that people have shared.", no_args_is_help=True)
 feedback.command()(export)
 app.add_typer(feedback, name="feedback", rich_help_panel=LOOK_AFTER)
+app.add_typer(vectors, name="vectors", rich_help_panel=TRAIN)
 
 
 def main() -> None:
