@@ -81,9 +81,7 @@ def main() -> None:
     parser.add_argument("--models", nargs="+", default=["svm", "mlp"])
     parser.add_argument("--jobs", type=int, default=1)
     arguments = parser.parse_args()
-    print(
-        "| Model | Rows | Peak memory | CPU time | Time a row, against the first size | Accuracy |"
-    )
+    print("| Model | Rows | Peak memory | CPU time | Relative time a row | Accuracy |")
     print("|---" * 6 + "|")
     first: dict[str, float] = {}
     with TemporaryDirectory() as scratch:

@@ -32,7 +32,7 @@ def records(lines: Iterable[Line], delimiter: str) -> Iterator[tuple[int, list[s
     while True:
         try:
             for cells in csv.reader(
-                feed(), delimiter=delimiter, strict=True, skipinitialspace=True
+                feed(), delimiter=delimiter, strict=True, skipinitialspace=delimiter not in UNQUOTED
             ):
                 if len(taken) > 1 and delimiter in UNQUOTED:
                     widths = {line.count(delimiter) + 1 for _, line in taken if line.strip()}

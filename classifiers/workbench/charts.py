@@ -14,7 +14,7 @@ import numpy as np
 from ..errors import MojimateError
 from ..folder import Array, Manifest
 from ..symbols import is_emoji
-from .markup import FONTS, page, shortened
+from .markup import FONT_STYLE, page, shortened
 from .options import require
 from .word_vectors import unit
 
@@ -63,7 +63,7 @@ def _svg(figure: "Figure") -> str:
         text, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
     )
     svg = text.getvalue()
-    style = f"<style>text {{ font-family: {FONTS} !important }}</style>"
+    style = f"<style>{FONT_STYLE}</style>"
     return re.sub(r"<svg[^>]*>", lambda tag: tag[0] + style, svg[svg.index("<svg") :], count=1)
 
 

@@ -28,7 +28,7 @@ Batches = Callable[[int], Iterable[Batch]]
 HIDDEN_UNITS = 64
 STREAMED_HIDDEN_UNITS = 32
 
-_SVM_COSTS = (0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
+_SVM_COSTS = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
 _UNTUNED_COST = 1.0
 _STREAMED_COST = 0.2
 _MARGIN_TO_LOGIT = np.array(3, np.float32)  # what calibration usually finds
@@ -140,6 +140,7 @@ def fit_mlp(batches: Batches, rows: int, judge: Judge, recipe: Recipe, hidden_un
 
 def fit_streamed_svm(batches: Batches, rows: int, judge: Judge, recipe: Recipe) -> None:
     svm = SGDClassifier(
+        loss="modified_huber",
         alpha=1 / (_STREAMED_COST * rows),
         average=True,
         n_jobs=recipe.jobs,

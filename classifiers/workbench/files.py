@@ -1,13 +1,15 @@
 """Finds data files and reads their lines, whatever their compression and encoding."""
 
 import bz2
+import codecs
 import gzip
 import io
 import re
 import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import Any, BinaryIO
 
 from charset_normalizer import from_bytes
 
@@ -56,43 +58,52 @@ def files_in(paths: Sequence[Path]) -> list[Path]:
     return list({file.resolve(): file for file in files}.values())
 
 
-def _opened(path: Path) -> BinaryIO:
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
     with path.open("rb") as file:
-        start = file.read(4)
-    if start in _ARCHIVES:
-        raise MojimateError(f"{path} is a workbook or a zip file. Save it as CSV, or unpack it.")
-    if start.startswith(b"\x1f\x8b"):
-        return cast(BinaryIO, gzip.open(path))
-    return cast(BinaryIO, bz2.open(path)) if start.startswith(b"BZh") else path.open("rb")
+        start = file.peek(4)[:4]
+        if start in _ARCHIVES:
+            raise MojimateError(
+                f"{path} is a workbook or a zip file. Save it as CSV, or unpack it."
+            )
+        try:
+            if start.startswith(b"\x1f\x8b"):
+                yield gzip.GzipFile(fileobj=file)
+            else:
+                yield bz2.BZ2File(file) if start.startswith(b"BZh") else file
+        except (EOFError, zlib.error, OSError) as error:
+            raise MojimateError(f"{path} is cut short or damaged: {error}.") from error
 
 
 def _sample(file: BinaryIO) -> bytes:
     """The first whole lines that are more than ASCII: a file need not fit in memory."""
     while block := file.read(_SAMPLE):
-        if b"\0" in block:  # UTF-16, in which only this pair of bytes is surely a line's end
+        if block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            # Cut between two characters: here a newline's byte may also be half of another one.
             return block if len(block) < _SAMPLE else block[: block.rfind(b"\n\0") & ~1]
         if not (block := block + file.readline(_SAMPLE)).isascii():
             return block
     return b""
 
 
-def _encoding_of(path: Path) -> str:
+def encoding_of(path: Path) -> str:
     with _opened(path) as file:
         candidates = _SENTIMENT140_ENCODINGS if _SENTIMENT140.match(file.read(64)) else _ENCODINGS
         file.seek(0)
-        best = from_bytes(_sample(file), cp_isolation=candidates, threshold=1.0).best()
-    if best is None:
+        matches = from_bytes(_sample(file), cp_isolation=candidates, threshold=1.0)
+    if not matches:
         raise MojimateError(
             f"{path} is not text in UTF-8, UTF-16, GB18030 or Windows-1252. "
             "Name its encoding with --encoding."
         )
-    return best.encoding
+    # Valid UTF-8 is no accident, however odd its words look to the library.
+    return min((match.encoding for match in matches), key=lambda name: name != "utf_8")
 
 
 def numbered_lines(path: Path, encoding: str | None = None) -> Iterator[Line]:
     """Each line with its number. A byte that is not in the encoding matches `UNDECODED`."""
+    encoding = encoding or encoding_of(path)
     try:
-        encoding = encoding or _encoding_of(path)
         with _opened(path) as file, io.TextIOWrapper(file, encoding, "surrogateescape") as text:
             for number, line in enumerate(text, 1):
                 yield number, line.removeprefix("\ufeff")
@@ -100,8 +111,6 @@ def numbered_lines(path: Path, encoding: str | None = None) -> Iterator[Line]:
         raise MojimateError(f"{encoding!r} is not an encoding. Try utf-8 or gb18030.") from None
     except UnicodeError:
         raise MojimateError(f"{path} is not {encoding}. Name another with --encoding.") from None
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise MojimateError(f"{path} is cut short or damaged: {error}.") from error
 
 
 def listed_words(path: Path) -> list[str]:

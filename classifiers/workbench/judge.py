@@ -18,6 +18,7 @@ from .scoring import credited, f1_by_label
 from .trained import scores_of
 
 _ENOUGH_TO_CALIBRATE = 50
+_NO_GAIN = 0.001
 _MEASURED_TRAINING_ROWS = 2000
 # 1 would make all labels equally likely, which costs macro-F1 more in precision than it gains.
 _BALANCE = 0.6
@@ -89,19 +90,19 @@ class Judge:
     @property
     def best_at(self) -> int:
         """Without dev rows, the latest stage."""
-        merits = [
-            (dev.macro_f1 if self._recipe.balanced else dev.accuracy, -dev.loss) if dev else (at, 0)
-            for at, (_, _, dev) in enumerate(self.points)
-        ]
-        return merits.index(max(merits))
+        merits = [(self._merit(point.dev), -point.dev.loss) for point in self.points if point.dev]
+        return merits.index(max(merits)) if merits else len(self.points) - 1
+
+    def _merit(self, figures: Figures) -> float:
+        return figures.macro_f1 if self._recipe.balanced else figures.accuracy
 
     @property
     def has_seen_enough(self) -> bool:
         """Neither the measure nor the loss has reached a new best for `patience` stages."""
-        losses = [point.dev.loss for point in self.points if point.dev]
-        if not losses:
+        gains = [(self._merit(point.dev), -point.dev.loss) for point in self.points if point.dev]
+        if not gains:
             return False
-        latest = max(self.best_at, losses.index(min(losses)))
+        latest = int((np.array(gains) >= np.max(gains, axis=0) - _NO_GAIN).argmax(axis=0).max())
         return len(self.points) - 1 - latest >= self._recipe.patience
 
     def _calibrated(self, head: Head, dev_scores: Array | None) -> Head:

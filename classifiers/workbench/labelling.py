@@ -3,10 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from ..chinese import to_simplified
 from ..labels import MOODS, mood_named
-from ..symbols import EMOJI_RUN, emoji_in, family
+from ..symbols import EMOJI_RUN, emoji_in, family, is_emoji
 from ..text import platform_codes
 
 Labels = tuple[str, ...]
@@ -15,6 +16,7 @@ _CODE = re.compile(r"\[([^\[\]\s]{1,12})\]")
 _BETWEEN_LABELS = re.compile(r"[\s,，;；、/]+")
 _MISSING = frozenset(["", "-", "na", "n/a", "#n/a", "nan", "null"])
 _WHOLE_NUMBER = re.compile(r"\+?(-?\d+)(?:[.,]0+)?")
+_UNPRINTED = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\u200b\ufeff]")
 _REPOST = "//@"
 
 
@@ -33,8 +35,13 @@ def split_post(post: str) -> tuple[str, Labels]:
     return EMOJI_RUN.sub(" ", own).strip(), tuple(dict.fromkeys(map(family, emoji_in(own))))
 
 
+def _tidied(label: str) -> str:
+    return " ".join(_UNPRINTED.sub("", label).split()).rstrip(".。")
+
+
+@lru_cache(maxsize=4096)
 def folded(label: str) -> str:
-    plain = " ".join(unicodedata.normalize("NFKC", label).split()).casefold()
+    plain = _tidied(unicodedata.normalize("NFKC", label)).casefold()
     number = _WHOLE_NUMBER.fullmatch(plain)
     return number[1] if number else plain
 
@@ -57,7 +64,7 @@ class Labeller:
         return self._seen[cell, names_are_emoji]
 
     def _spelled(self, label: str) -> str:
-        key = folded(label)
+        key = label if is_emoji(label) else folded(label)
         if key not in self._spellings and (mood := mood_named(label)) in self._known:
             return mood
         return self._spellings.setdefault(key, key if key.lstrip("-").isdigit() else label)
@@ -71,4 +78,4 @@ def _parts(cell: str, names_are_emoji: bool) -> list[str]:
     emoji = emoji_in(spelled_out)
     if names_are_emoji or (emoji and all(map(_CODE.fullmatch, rest))):
         return [family(label) for label in (*emoji, *(emoji_named(name) or name for name in rest))]
-    return [" ".join(cell.split())]
+    return [_tidied(cell)]

@@ -14,7 +14,7 @@ from ..errors import MojimateError
 from ..labels import mood_named
 from ..symbols import is_emoji
 from .cells import UNQUOTED, records
-from .files import Line, numbered_lines, unpacked_name
+from .files import Line, encoding_of, numbered_lines, unpacked_name
 from .labelling import emoji_named, folded, split_post
 from .options import Format, Reading
 
@@ -54,6 +54,7 @@ class Layout:
     names_are_emoji: bool = False
     is_sentiment140: bool = False
     escapes_formulas: bool = False
+    encoding: str = "utf_8"
 
 
 @lru_cache(maxsize=1024)
@@ -69,9 +70,8 @@ class _Inspector:
     def __init__(self, path: Path, reading: Reading, labelled: bool, moods_first: bool) -> None:
         self.path, self.reading, self.labelled = path, reading, labelled
         self.label_names = ["mood"] * moods_first + LABEL_NAMES
-        self.lines: list[Line] = list(
-            islice(numbered_lines(path, reading.encoding), _SAMPLED_LINES)
-        )
+        self.encoding = reading.encoding or encoding_of(path)
+        self.lines: list[Line] = list(islice(numbered_lines(path, self.encoding), _SAMPLED_LINES))
         self.filled = [line.strip() for _, line in self.lines if line.strip()]
         self.is_table = unpacked_name(path).suffix.lower() in _TABLE_SUFFIXES
         self.wants_label = reading.format not in (Format.POSTS, Format.CLASSES)
@@ -95,7 +95,10 @@ class _Inspector:
 
     def _rows(self, delimiter: str) -> list[tuple[int, list[str]]]:
         rows = records(self.lines, delimiter)
-        return [(number, cells) for number, cells in rows if cells and "".join(cells).strip()]
+        filled = [(number, cells) for number, cells in rows if cells and "".join(cells).strip()]
+        used = [at for _, cells in filled for at, cell in enumerate(cells) if cell.strip()]
+        width = max(used, default=0) + 1  # a spreadsheet saves empty columns too
+        return [(number, cells[:width]) for number, cells in filled]
 
     def _json_lines(self) -> Layout | None:
         if re.match(r'\[\s*\{\s*"|\{\n"', "\n".join(self.filled[:3])):
@@ -115,7 +118,7 @@ class _Inspector:
             if _mostly(
                 [
                     len(row) >= 6
-                    and row[0] in ("0", "2", "4")
+                    and folded(row[0]) in ("0", "2", "4")
                     and re.match(r"\w{3} \w{3} \d\d ", row[2]) is not None
                     for _, row in self._rows(delimiter)
                 ]
@@ -267,7 +270,7 @@ def layouts_of(
     """Files of bare texts are named after their class, or else they are raw posts."""
     moods_first = bool(known) and all(map(mood_named, known))
     inspectors = [_Inspector(path, reading, labelled, moods_first) for path in paths]
-    layouts = [inspector.layout() for inspector in inspectors]
+    layouts = [replace(own.layout(), encoding=own.encoding) for own in inspectors]
     bare = [at for at, layout in enumerate(layouts) if layout.label is None]
     if not labelled:
         return layouts

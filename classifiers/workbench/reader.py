@@ -93,7 +93,7 @@ def _from_cells(cells: list[str] | None, layout: Layout) -> tuple[str, list[str]
     ):
         text = text[1:]
     label = "" if layout.label is None else cells[layout.label]
-    return text, [_SENTIMENT140.get(label, label) if layout.is_sentiment140 else label]
+    return text, [_SENTIMENT140.get(folded(label), label) if layout.is_sentiment140 else label]
 
 
 class Reader:
@@ -117,7 +117,8 @@ class Reader:
         self._layouts = layouts_of(self.paths, reading, labelled, known)
         for path, layout in zip(self.paths, self._layouts, strict=True):
             title = f", header on line {layout.header_line}" if layout.header_line > 1 else ""
-            say(f"{path}: {layout.description}{title}")
+            encoding = f" ({layout.encoding})" if layout.encoding != "utf_8" else ""
+            say(f"{path}{encoding}: {layout.description}{title}")
 
     def rows(self, lists_all: bool = False, quietly: bool = False) -> Iterator[Row]:
         """One pass over the files, holding one row at a time."""
@@ -137,7 +138,7 @@ class Reader:
         omissions.sum_up()
 
     def _records(self, path: Path, layout: Layout) -> Iterator[tuple[int, str | list[str] | None]]:
-        lines = numbered_lines(path, self._reading.encoding)
+        lines = numbered_lines(path, layout.encoding)
         if layout.delimiter is None:
             return ((number, line) for number, line in lines if line.strip())
         below_header = (line for line in lines if line[0] > layout.header_line)

@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from ..chinese import HAS_HAN
 from ..errors import MojimateError
 from .classical import STREAMED_HIDDEN_UNITS, fit_mlp, fit_streamed_svm
 from .dataset import (
@@ -41,8 +42,9 @@ from .training import Bench
 from .vocabulary import fit_blocks
 
 SHARD_ROWS = 40_000
-SHARD_CHARACTERS = 3_000_000
+SHARD_LETTERS = 3_000_000
 
+_LETTERS_IN_HAN = 4  # by the memory that its words and n-grams take
 _MAX_WORKERS = 3  # each holds jieba's dictionary
 _MAX_COLUMNS = 1 << 20
 _MAX_WEIGHTS = 1 << 23
@@ -77,14 +79,17 @@ def _deal_out(chunks: Iterator[list[Example]], shards: int, spool: Path) -> list
     return sorted(spool.iterdir())
 
 
-def _survey(reader: Reader) -> tuple[int, int, Counter[str]]:
-    """The numbers of rows and of shards, and the labels."""
-    rows = characters = 0
+def _survey(reader: Reader) -> tuple[int, int, bool, Counter[str]]:
+    """The numbers of rows and of shards, whether most rows are Chinese, and the labels."""
+    rows = characters = chinese = 0
     counts: Counter[str] = Counter()
     for row in tracked(reader.rows(), "Counting"):
         rows, characters = rows + 1, characters + len(row.text)
+        chinese += HAS_HAN.search(row.text) is not None
         counts.update(row.labels)
-    return rows, math.ceil(max(rows / SHARD_ROWS, characters / SHARD_CHARACTERS)), counts
+    is_chinese = 2 * chinese > rows
+    size = characters * (_LETTERS_IN_HAN if is_chinese else 1)
+    return rows, math.ceil(max(rows / SHARD_ROWS, size / SHARD_LETTERS)), is_chinese, counts
 
 
 def train_streaming(
@@ -96,8 +101,9 @@ def train_streaming(
     folder: Path,
 ) -> tuple[TrainedModel, Dataset]:
     """The dataset that comes back has no training rows."""
-    recipe = recipe.completed((Feature.TFIDF,))
-    rows, shards, counts = _survey(reader)
+    rows, shards, is_chinese, counts = _survey(reader)
+    # In English, character n-grams multiply the work and add little.
+    recipe = recipe.completed((Feature.TFIDF, Feature.CHARS) if is_chinese else (Feature.TFIDF,))
     of_emoji, tally = are_emoji(counts), Tally()
     labels = kept_labels(counts, of_emoji, splitting.min_label_count)
     check_learnable(labels, counts)
