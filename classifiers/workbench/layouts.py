@@ -14,7 +14,7 @@ from ..errors import MojimateError
 from ..labels import mood_named
 from ..symbols import is_emoji
 from .cells import UNQUOTED, records
-from .files import Line, encoding_of, numbered_lines, unpacked_name
+from .files import UNDECODED, encoding_of, numbered_lines, unpacked_name
 from .labelling import emoji_named, folded, split_post
 from .options import Format, Reading
 
@@ -71,7 +71,8 @@ class _Inspector:
         self.path, self.reading, self.labelled = path, reading, labelled
         self.label_names = ["mood"] * moods_first + LABEL_NAMES
         self.encoding = reading.encoding or encoding_of(path)
-        self.lines: list[Line] = list(islice(numbered_lines(path, self.encoding), _SAMPLED_LINES))
+        sample = islice(numbered_lines(path, self.encoding), _SAMPLED_LINES)
+        self.lines = [(number, UNDECODED.sub("?", line)) for number, line in sample]
         self.filled = [line.strip() for _, line in self.lines if line.strip()]
         self.is_table = unpacked_name(path).suffix.lower() in _TABLE_SUFFIXES
         self.wants_label = reading.format not in (Format.POSTS, Format.CLASSES)
