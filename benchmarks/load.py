@@ -17,8 +17,8 @@ from typing import Any
 from load_rig import ADMIN, RUN, Member, Rig, fill, running
 
 ECHO = (sys.executable, str(Path(__file__).with_name("load_echo.py")))
-ROUNDS = 7
-ROUND_MESSAGES = 3000
+ROUNDS = 5
+ROUND_MESSAGES = 2000
 MANY_ROWS = 1_000_000
 RETRAIN_ROWS = 30_000
 STEADY_RATE = 50  # messages a second
@@ -32,11 +32,16 @@ async def interleaved(rigs: Mapping[str, Rig]) -> dict[str, list[float]]:
     rates: dict[str, list[float]] = {name: [] for name in rigs}
     for rig in rigs.values():
         await rig.rate(ROUND_MESSAGES)  # to warm up
+    started = {name: rig.cpu_seconds() for name, rig in rigs.items()}
     for _ in range(ROUNDS):
         for name, rig in rigs.items():
             rates[name].append(await rig.rate(ROUND_MESSAGES))
     for name, own in rates.items():
-        print(f"  {name}: {median(own):.0f} messages a second ({min(own):.0f} to {max(own):.0f})")
+        cpu = 1000 * (rigs[name].cpu_seconds() - started[name]) / (ROUNDS * ROUND_MESSAGES)
+        print(
+            f"  {name}: {median(own):.0f} messages a second ({min(own):.0f} to {max(own):.0f}), "
+            f"{cpu:.2f} ms of CPU each"
+        )
     return rates
 
 

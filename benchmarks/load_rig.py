@@ -1,6 +1,7 @@
 """What the load benchmarks share: a bot in its own process, and a crowd that writes to it."""
 
 import asyncio
+import os
 import random
 import sys
 from collections import deque
@@ -114,6 +115,10 @@ class Rig:
             self.write(user)
         await asyncio.wait_for(done.wait(), timeout=60 + messages / 10)
         return messages / (perf_counter() - start)
+
+    def cpu_seconds(self) -> float:
+        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
     def resident_mb(self) -> float:
         status = Path(f"/proc/{self.process.pid}/status").read_text()

@@ -45,7 +45,7 @@ def build_application(settings: Settings) -> AnyApplication:
     return builder.build()
 
 
-async def persist(request: Callable[[], Awaitable[Result]]) -> Result:
+async def persist(request: Callable[[], Awaitable[Result]], *, quietly: bool = False) -> Result:
     """Repeat a request until Telegram answers it. Only a refusal for good ends that."""
     backoff, complained = FIRST_RETRY_SECONDS, None
     while True:
@@ -58,7 +58,8 @@ async def persist(request: Callable[[], Awaitable[Result]]) -> Result:
         except RetryAfter as error:
             await asyncio.sleep(retry_delay(error))
         except TelegramError as error:
-            if complained is None or monotonic() - complained > REMINDER_SECONDS:
+            is_due = complained is None or monotonic() - complained > REMINDER_SECONDS
+            if is_due and not quietly:
                 complained = monotonic()
                 log.warning("%s Trying again until that changes.", trouble(error))
             await asyncio.sleep(backoff)

@@ -1,6 +1,7 @@
 """Everything that goes to Telegram: paced, retried where that is safe, and never as markup."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable, Sequence
 from datetime import timedelta
 from functools import partial
@@ -29,7 +30,7 @@ from telegram.error import (
 )
 
 from .lanes import Lanes
-from .logs import log
+from .logs import describe, log
 from .pacing import Pacer
 
 MAX_MESSAGE = MessageLimit.MAX_TEXT_LENGTH
@@ -41,7 +42,11 @@ FIRST_RETRY_SECONDS = 0.25
 MAX_RETRY_SECONDS = 5.0
 
 NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
+_LINK_HINT = re.compile(r"\w\.\w|://")
 _NEVER_LEFT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
+
+# What the library raises for an object that lacks a field, or has one of another kind.
+UNREADABLE = (TypeError, KeyError, AttributeError)
 
 Result = TypeVar("Result")
 
@@ -54,6 +59,11 @@ def clip(text: str, limit: int) -> str:
     if utf16_length(text) <= limit:
         return text
     return text.encode("utf-16-le")[: 2 * (limit - 1)].decode("utf-16-le", "ignore") + "…"
+
+
+def _no_preview(text: str) -> LinkPreviewOptions | None:
+    """Few replies can hold a link, and the rest are sent without the option's weight."""
+    return NO_PREVIEW if _LINK_HINT.search(text) else None
 
 
 def retry_delay(error: RetryAfter) -> float:
@@ -91,7 +101,7 @@ class Courier:
             self._bot.send_message,
             text=clip(text, MAX_MESSAGE),
             parse_mode=None,
-            link_preview_options=NO_PREVIEW,
+            link_preview_options=_no_preview(text),
             reply_markup=keyboard,
             disable_notification=None if asked else True,
         )
@@ -122,7 +132,7 @@ class Courier:
                     message,
                     parse_mode=None,
                     entities=entities,
-                    link_preview_options=NO_PREVIEW,
+                    link_preview_options=_no_preview(text),
                     reply_markup=keyboard,
                 )
             except BadRequest as error:
@@ -176,6 +186,9 @@ class Courier:
                     report("A request to Telegram failed: %s.", _reason(error))
                     return None
                 wait, backoff = backoff, min(2 * backoff, MAX_RETRY_SECONDS)
+            except UNREADABLE as error:  # it was carried out, so no apology may follow it
+                log.warning("Telegram's answer could not be read: %s", describe(error))
+                return None
 
 
 def _is_worth_repeating(error: TelegramError, repeatable: bool) -> bool:

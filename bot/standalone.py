@@ -15,6 +15,7 @@ from telegram import (
     BotCommandScopeAllGroupChats,
     BotCommandScopeChat,
     BotCommandScopeDefault,
+    Update,
 )
 from telegram.error import TelegramError
 from tornado.netutil import bind_sockets
@@ -22,16 +23,18 @@ from tornado.netutil import bind_sockets
 from ..classifiers import MojimateError
 from .catalogue import ENGLISH, SIMPLIFIED
 from .commands import Menu
-from .connection import build_application, persist
+from .connection import REQUEST_TIMEOUT_SECONDS, build_application, persist
+from .courier import UNREADABLE
 from .health import serve_health
 from .lanes import AnyApplication
-from .logs import configure_logging, log
+from .logs import configure_logging, describe, log
 from .plugin import Mojimate, install
 from .settings import Settings, SettingsError
 
 LONG_POLL_SECONDS = 25
 SILENCE_IS_TROUBLE_SECONDS = 90
 WEBHOOK_CHECK_SECONDS = 30
+MENU_PATIENCE_SECONDS = 120
 # Telegram's menus know only two-letter languages.
 MENU_LANGUAGES = {None: ENGLISH, "zh": SIMPLIFIED}
 
@@ -92,18 +95,24 @@ class StandaloneBot:
 
     async def _poll(self) -> None:
         """Unlike the library's poller, this fetches no faster than the lanes take updates in."""
-        fetch = partial(
-            self.application.bot.get_updates,
-            timeout=LONG_POLL_SECONDS,
-            allowed_updates=self.moji.allowed_updates,
-        )
+        bot, patience = self.application.bot, LONG_POLL_SECONDS + REQUEST_TIMEOUT_SECONDS
+        wanted = {"timeout": LONG_POLL_SECONDS, "allowed_updates": self.moji.allowed_updates}
         while True:
-            updates = await persist(partial(fetch, offset=self._offset))
+            # Unparsed, because get_updates() would fail for ever on one update that it cannot read.
+            request = wanted | {"offset": self._offset}
+            updates = await persist(
+                partial(bot._post, "getUpdates", request, read_timeout=patience)
+            )
             # All before the offset is confirmed now, and after a quiet week ids start anywhere.
             self._last_heard, self._offset = monotonic(), None
-            for update in updates:
-                await self.application.process_update(update)
-                self._offset = update.update_id + 1
+            for data in updates:
+                try:
+                    update = Update.de_json(data, bot)
+                except UNREADABLE as error:
+                    log.warning("Skipped an update that could not be read: %s", describe(error))
+                else:
+                    await self.application.process_update(update)
+                self._offset = data["update_id"] + 1
 
     async def _listen(self, url: str) -> None:
         settings, updater = self._settings, self.application.updater
@@ -151,10 +160,12 @@ class StandaloneBot:
             try:
                 for code, language in MENU_LANGUAGES.items():
                     commands = self.moji.menu(menu, language)
-                    await persist(
-                        partial(self.application.bot.set_my_commands, commands, scope, code)
-                    )
-            except MojimateError:  # as for an admin who has never written to the bot
+                    request = partial(self.application.bot.set_my_commands, commands, scope, code)
+                    await asyncio.wait_for(persist(request, quietly=True), MENU_PATIENCE_SECONDS)
+            except (
+                MojimateError,
+                TimeoutError,
+            ):  # as for an admin who has never written to the bot
                 log.warning("A command menu (%s) was not set; its commands work.", scope.type)
 
     def _hears(self) -> bool:

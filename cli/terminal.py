@@ -15,11 +15,12 @@ from telegram import Update
 from telegram.ext import ApplicationBuilder
 from telegram.request import BaseRequest, RequestData
 
-from ..bot.catalogue import Voice, language_for
+from ..bot.catalogue import SIMPLIFIED, TRADITIONAL, Voice, language_for
 from ..bot.courier import MAX_MESSAGE, utf16_length
 from ..bot.logs import configure_logging
 from ..bot.settings import TERMINAL_PERSON, Settings
 from ..bot.standalone import install_alone
+from ..classifiers import read, to_traditional
 
 ME = {"id": 1, "is_bot": True, "first_name": "Mojimate", "username": "mojimate_bot"}
 CHAT = {"id": TERMINAL_PERSON, "type": "private"}
@@ -38,7 +39,8 @@ class Terminal(BaseRequest):
         self._person["language_code"] = language
         # Ids go on rising from one chat to the next, as they do on Telegram.
         self._ids = count(time.time_ns() // 1000)
-        self._buttons: list[tuple[Json, Json]] = []  # each with its message
+        self._buttons: dict[int, tuple[Json, Json]] = {}  # by number, each with its message
+        self._numbers = count(1)
 
     @property
     def read_timeout(self) -> None:
@@ -70,9 +72,10 @@ class Terminal(BaseRequest):
 
     def update_for(self, line: str) -> Json | None:
         """The update that a line stands for; None if the terminal has dealt with it itself."""
+        self._numbers = count(1)
         if pressed := re.fullmatch(r"[:：](\d{1,2})", line):
-            if 1 <= int(pressed[1]) <= len(self._buttons):
-                return self._press(*self._buttons[int(pressed[1]) - 1])
+            if int(pressed[1]) in self._buttons:
+                return self._press(*self._buttons[int(pressed[1])])
             if pressed[1] != "3" or self._buttons:  # with no button about, :3 is a face
                 _print(self.say("terminal_no_button"))
                 return None
@@ -82,7 +85,16 @@ class Terminal(BaseRequest):
         message = self._message(next(self._ids), self._person, line or " ")
         if command := re.match(r"/\w+(@\w+)?(?![\w/])", line, re.ASCII):
             message["entities"] = [{"type": "bot_command", "offset": 0, "length": command.end()}]
+        else:
+            self._follow_language(line)
         return {"update_id": next(self._ids), "message": message}
+
+    def _follow_language(self, line: str) -> None:
+        """There is no Telegram language here, so commands are answered in the one last typed."""
+        language = read(line).language
+        suits_traditional = language == SIMPLIFIED and to_traditional(line) == line
+        if language and not (suits_traditional and self.say.language == TRADITIONAL):
+            self.say, self._person["language_code"] = Voice(language), language
 
     def _press(self, button: Json, message: Json) -> Json | None:
         if "copy_text" in button:
@@ -95,11 +107,16 @@ class Terminal(BaseRequest):
     def _show(self, values: Json) -> Json:
         message = self._message(values.get("message_id") or next(self._ids), ME, values["text"])
         _print(values["text"])
-        self._buttons = []
+        # An edit takes a message's buttons away; new ones push out those of earlier turns.
+        self._buttons = {
+            number: (button, its)
+            for number, (button, its) in self._buttons.items()
+            if its["message_id"] != message["message_id"]
+        }
         for row in values.get("reply_markup", {}).get("inline_keyboard", []):
-            numbered = enumerate(row, len(self._buttons) + 1)
-            _print("  ".join(f"[:{number} {button['text']}]" for number, button in numbered))
-            self._buttons += [(button, message) for button in row]
+            numbered = {next(self._numbers): (button, message) for button in row}
+            _print("  ".join(f"[:{n} {button['text']}]" for n, (button, _) in numbered.items()))
+            self._buttons = numbered if 1 in numbered else self._buttons | numbered
         return message
 
     def _message(self, number: int, sender: Json, text: str) -> Json:

@@ -114,7 +114,8 @@ def describe(turn: Turn, suggestion: Suggestion) -> str:
             Status.UNSUPPORTED: "unsupported",
         }
         return say(keys.get(status, "nothing_fits"))
-    if suggestion.grave or suggestion.self_harm:
+    # Tact errs on the safe side, and "this sounds serious" would be odd beside "positive".
+    if (suggestion.grave or suggestion.self_harm) and suggestion.sentiment.label != "positive":
         key = "suggestion_grave"
     else:
         keys = {Status.UNSURE: "suggestion_unsure", Status.ONLY_EMOJI: "suggestion_only_emoji"}

@@ -65,6 +65,24 @@ async def test_a_bad_request_or_a_block_is_not_retried_and_loses_nothing(
     assert emoji_of(await ada.say(CHEER))[0] == "🦆"
 
 
+async def test_an_update_that_the_library_cannot_read_stops_nothing(bot, ada, telegram, caplog):
+    telegram.post("callback_query", {"id": "1", "data": "a secret"})
+    assert await ada.say(CHEER)
+    assert ("could not be read" in caplog.text, "secret" in caplog.text) == (True, False)
+
+
+async def test_a_reply_whose_receipt_cannot_be_read_is_not_followed_by_an_apology(
+    bot, ada, telegram
+):
+    telegram.on_send = lambda message: message.update(link_preview_options="not an object")
+    assert "🎂" in await ada.hear(CHEER)
+
+
+async def test_a_link_in_their_text_gets_no_preview(bot, ada, telegram):
+    await ada.press(await ada.say(f"{CHEER} example.org"), "🎂")
+    assert telegram.called("editMessageText")[0]["link_preview_options"]["is_disabled"]
+
+
 async def test_a_flood_limit_in_one_chat_holds_up_no_other(bot, ada, bo, telegram):
     telegram.fail("sendMessage", Refusal("Too Many Requests", 429, retry_after=200), chat=ada.id)
     ada.post(CHEER)

@@ -31,16 +31,17 @@ def test_suggest_starts_without_the_heavy_libraries():
 
 
 def test_a_piped_chat_has_buttons_and_remembers_from_one_chat_to_the_next(tmp_path):
-    first = mojimate("chat", stdin="happy birthday\n:1\n\n累死了\n/feedback 🦆\n:9\n1\n/export\n")
+    lines = "happy birthday\n:1\n:3\n:9\n\n累死了\n/feedback 🦆\n1\n/export\n"
+    first = mojimate("chat", stdin=lines)
     assert first.returncode == 0
     assert re.search(r"^happy birthday \S+$", first.stdout, re.MULTILINE)
-    for expected in ("Send me a few words", "记下了", "no button with that number"):
+    for expected in ("[:3 Yes, share]", "Thank you", "no button with", "a few words", "记下了"):
         assert expected in first.stdout
     assert "@BotFather" in first.stderr
     assert "累死了" in (tmp_path / "mojimate-data.json").read_text()
-    second = mojimate("chat", stdin="累死了！\n/stats\n" + "x" * 5000).stdout
+    second = mojimate("chat", stdin="累死了！\n/stats\nthanks\n" + "x" * 5000).stdout
     assert second.startswith("🦆")
-    assert "Most frequent corrections" in second
+    assert "最常见的纠正" in second
     assert "up to 4096 characters" in second
 
 
