@@ -121,14 +121,14 @@ class Suggester:
         return self._base.vectors(messages)
 
     def suggest(self, text: str, memory: Memory | None = None) -> Suggestion:
-        (found,) = self._find([read(text)])
+        (found,) = self.find([read(text)])
         return compose(found, memory or _NO_MEMORY, self._max_emoji_version)
 
     def suggest_many(self, texts: Sequence[str]) -> list[Suggestion]:
         return [
             compose(found, _NO_MEMORY, self._max_emoji_version)
             for start in range(0, len(texts), BATCH)
-            for found in self._find([read(text) for text in texts[start : start + BATCH]])
+            for found in self.find([read(text) for text in texts[start : start + BATCH]])
         ]
 
     def cares(self, messages: Sequence[Message]) -> list[Care]:
@@ -169,7 +169,8 @@ class Suggester:
             feelings[language] = iter(judged)
         return [next(feelings[language]) for language in languages]
 
-    def _find(self, messages: Sequence[Message]) -> list[Findings]:
+    def find(self, messages: Sequence[Message]) -> list[Findings]:
+        """All that the models say, before a person's memory and the final choice."""
         things = [self._things.find(message.words) for message in messages]
         cares, situations = self._assess(messages, things)
         usage = np.asarray(self._classifier.predict(messages))
@@ -185,6 +186,5 @@ class Suggester:
                 found.own_ranking = [(labels[at], float(row[at])) for at in best if row[at] > 0]
         if learned := self._learned:
             for found, vector in zip(findings, self.encode(messages), strict=True):
-                found.learned = learned.emoji.judge(found.message, vector)
-                found.learned_mood = learned.mood.judge(found.message, vector)
+                learned.amend(found, vector)
         return findings
