@@ -1,6 +1,6 @@
-"""Scores the suggester on the project's development messages, and lists its mistakes.
+"""Scores the suggester on the project's own messages, and lists its mistakes.
 
-python benchmarks/quality.py [--classifier NAME_OR_FOLDER] [--mistakes]
+python benchmarks/quality.py [--classifier NAME_OR_FOLDER] [--split dev|test] [--mistakes]
 """
 
 import argparse
@@ -19,8 +19,8 @@ COUNTED = ("hurtful", "hurtful_grave")
 Row = dict[str, str]
 
 
-def read_messages(language: str) -> list[Row]:
-    with (MESSAGES / f"{language}.tsv").open(encoding="utf-8") as file:
+def read_messages(language: str, split: str = "dev") -> list[Row]:
+    with (MESSAGES / f"{split}.{language}.tsv").open(encoding="utf-8") as file:
         return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
@@ -43,8 +43,10 @@ def marks(row: Row, answer: Suggestion) -> dict[str, float]:
     return found | ({"reaction_fits": reaction[0] in good} if reaction else {})
 
 
-def figures(suggester: Suggester, language: str, show_mistakes: bool = False) -> dict[str, float]:
-    rows, values = read_messages(language), defaultdict(list)
+def figures(
+    suggester: Suggester, language: str, split: str = "dev", show_mistakes: bool = False
+) -> dict[str, float]:
+    rows, values = read_messages(language, split), defaultdict(list)
     for row, answer in zip(rows, suggester.suggest_many([r["text"] for r in rows]), strict=True):
         found = marks(row, answer)
         for name, value in found.items():
@@ -63,11 +65,12 @@ def figures(suggester: Suggester, language: str, show_mistakes: bool = False) ->
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--classifier", default="emoji")
+    parser.add_argument("--split", choices=["dev", "test"], default="dev")
     parser.add_argument("--mistakes", action="store_true")
     arguments = parser.parse_args()
     suggester = Suggester.load(classifier=arguments.classifier)
     for language in ("zh", "en"):
-        found = figures(suggester, language, arguments.mistakes)
+        found = figures(suggester, language, arguments.split, arguments.mistakes)
         print(language, *(f"{name} {value}" for name, value in found.items()), sep="  ")
 
 
