@@ -1,19 +1,24 @@
-"""Serves what a retraining learned. It speaks only where a message has one of its cues."""
+"""Serves what a retraining learned. It adds a label only where a message has one of its cues."""
 
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .errors import ModelError
 from .folder import Array, Arrays, prefixed, read_arrays, read_manifest, reading, under
 from .heads import Forest, Head, Linear, Mlp
+from .tact import emoji_kinds
+from .tastes import Tastes
 from .terms import content_words, negators, terms_of
 from .text import Message, key_of
+
+if TYPE_CHECKING:
+    from .offers import Findings
 
 LEARNED_KIND = "learned"
 HEADS: dict[str, type[Head]] = {"svm": Linear, "forest": Forest, "mlp": Mlp}
@@ -23,6 +28,7 @@ _SHORTEST_CLOSE = 4
 _CUE_WEIGHT = 3.0  # a cue outweighs the whole dense vector, which has length 1
 _SUMMED_DIMENSIONS = 8
 _SURE_ENOUGH = 0.4
+_SAME = "this message"
 
 
 def fingerprint(message: Message) -> str:
@@ -91,7 +97,7 @@ class Teaching:
 
     def judge(self, message: Message, vector: Array) -> list[Verdict]:
         if labels := self.cues.exact.get(fingerprint(message)):
-            return [Verdict(label, 1.0, "this message") for label in labels]
+            return [Verdict(label, 1.0, _SAME) for label in labels]
         found = self.cues.found_in(message)
         if not found:
             return []
@@ -116,8 +122,8 @@ class Teaching:
         heads = {name: kind.from_arrays(under(name, arrays)) for name, kind in kinds}
         cues = Cues(**facts["cues"])
         cued = {label for label, _ in cues.terms.values()} | {label for _, label in cues.near}
-        if cued != set(facts["labels"]):
-            raise ValueError("the cues and the labels differ")
+        if not cued <= set(facts["labels"]):
+            raise ValueError("a cue has no label")
         return cls(cues, facts["labels"], heads)
 
 
@@ -126,11 +132,24 @@ class Learned:
     name: str
     emoji: Teaching
     mood: Teaching
+    tastes: Tastes
+
+    def amend(self, found: "Findings", vector: Array) -> None:
+        feeling, message = found.feeling, found.message
+        self.tastes.reorder(found)
+        found.learned_mood = self.mood.judge(message, vector)
+        found.learned = self.emoji.judge(message, vector)
+        if (
+            feeling.situation.gravity
+        ):  # too faint for tact, but a word is not reason enough to laugh
+            merry = emoji_kinds()["merry"]
+            found.learned = [v for v in found.learned if v.reason == _SAME or v.label not in merry]
 
     def saved(self) -> tuple[dict[str, Any], Arrays]:
         (emoji, emoji_arrays), (mood, mood_arrays) = self.emoji.saved(), self.mood.saved()
         arrays = prefixed("emoji", emoji_arrays) | prefixed("mood", mood_arrays)
-        return {"kind": LEARNED_KIND, "emoji": emoji, "mood": mood}, arrays
+        parts = {"emoji": emoji, "mood": mood, "tastes": self.tastes.lifts}
+        return {"kind": LEARNED_KIND, **parts}, arrays
 
     @classmethod
     def load(cls, folder: Path, base_version: str) -> "Learned":
@@ -144,4 +163,4 @@ class Learned:
             emoji, mood = (
                 Teaching.restored(manifest[part], under(part, arrays)) for part in ("emoji", "mood")
             )
-            return cls(folder.name, emoji, mood)
+            return cls(folder.name, emoji, mood, Tastes(dict(manifest["tastes"])))

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from ..chinese import frequency
 from ..english import word_ranks
+from ..labels import MOODS
 from ..learned import Cues
 from ..terms import NEGATED, content_words, terms_of
 from .phrases import Known
@@ -18,7 +19,12 @@ MAX_TERMS = 3000
 MAX_NEAR_MESSAGES = 3000
 MAX_LABELS = 100
 
+# Several emoji can suit one message, but only one mood can.
 _MIN_AGREEMENT = 0.4
+_MIN_AGREEMENT_ON_MOOD = 0.7
+_MOST_BY_CHANCE = 0.25  # where a label is commoner than this, people are teaching it
+_UNHEARD_VOTES = 30
+_MOST_LUCK = 0.1
 _DOUBT = 0.5  # a vote for "no change" that every term starts with
 _VOTES_PER_PERSON = 3.0
 
@@ -36,7 +42,7 @@ def voice(rows: Sequence[Row]) -> list[float]:
     ]
 
 
-def _has_backing(rows: Sequence[Row]) -> bool:
+def has_backing(rows: Sequence[Row]) -> bool:
     people = {row.lesson.person for row in rows}
     return len(people) >= MIN_PEOPLE or any(row.lesson.admin for row in rows)
 
@@ -49,7 +55,7 @@ def _backed_labels(rows: Sequence[Row]) -> list[tuple[str, float, list[Row]]]:
         for label in row.labels:
             votes[label] += weight
             backers[label].append(row)
-    backed = [(label, votes[label], own) for label, own in backers.items() if _has_backing(own)]
+    backed = [(label, votes[label], own) for label, own in backers.items() if has_backing(own)]
     return sorted(backed, key=lambda item: -item[1])
 
 
@@ -60,11 +66,11 @@ def _rows_by_term(rows: Sequence[Row]) -> dict[str, list[Row]]:
         for term in terms_of(row.message):
             if counts[term] >= MIN_MESSAGES:
                 by_term[term].append(row)
-    return by_term
+    return {term: having for term, having in by_term.items() if has_backing(having)}
 
 
-def _recurs(rows: Sequence[Row]) -> bool:
-    return len({row.key for row in rows}) >= MIN_MESSAGES and _has_backing(rows)
+def recurs(rows: Sequence[Row]) -> bool:
+    return len({row.key for row in rows}) >= MIN_MESSAGES and has_backing(rows)
 
 
 def _ordinariness(term: str) -> tuple[bool, float, int]:
@@ -75,6 +81,33 @@ def _ordinariness(term: str) -> tuple[bool, float, int]:
     return len(term) == 1, frequency(term), len(term)
 
 
+class _Background:
+    """How often each label is given anyway."""
+
+    def __init__(self, rows: Sequence[Row]) -> None:
+        weights = voice(rows)
+        self._weights = dict(zip(rows, weights, strict=True))
+        self._total = sum(weights) + _UNHEARD_VOTES
+        self.votes: dict[str, float] = defaultdict(float)
+        for row, weight in self._weights.items():
+            for label in row.labels:
+                self.votes[label] += weight
+
+    def chance(self, label: str, backers: Sequence[Row]) -> float:
+        """Its share among the other rows."""
+        elsewhere = self.votes[label] - sum(map(self._weights.__getitem__, backers))
+        return min((elsewhere + _DOUBT) / self._total, _MOST_BY_CHANCE)
+
+
+def _luck(votes: float, total: float, chance: float) -> float:
+    """At most the probability of so many votes by chance (Chernoff's bound)."""
+    rest = total - votes
+    surprise = votes * math.log(votes / total / chance)
+    if rest > 0:
+        surprise += rest * math.log(rest / total / (1 - chance))
+    return math.exp(-surprise)
+
+
 def _terms(
     rows: Sequence[Row], known: Sequence[Known]
 ) -> dict[str, tuple[str, float, Sequence[Row]]]:
@@ -83,19 +116,25 @@ def _terms(
     for line in known:
         for term in terms_of(line.message) & by_term.keys():
             usual[term].append(line.labels)
-    candidates = []
-    for term, having in by_term.items():
-        for label, votes, backers in _backed_labels(having)[:1]:
-            against = sum(label not in labels for labels in usual[term])
-            agreement = votes / (sum(voice(having)) + against + _DOUBT)
-            if agreement >= _MIN_AGREEMENT and _recurs(backers):
-                merit = (-votes * agreement, len(usual[term]), *_ordinariness(term))
-                candidates.append((merit, term, label, agreement, backers))
+    backed = {term: own[0] for term, having in by_term.items() if (own := _backed_labels(having))}
+    candidates, background = [], _Background(rows)
+    tries = len(by_term) * len(background.votes)
+    for term, (label, votes, backers) in backed.items():
+        total, against = sum(voice(by_term[term])), sum(label not in own for own in usual[term])
+        agreement = votes / (total + against + _DOUBT)
+        if (
+            agreement >= (_MIN_AGREEMENT_ON_MOOD if label in MOODS else _MIN_AGREEMENT)
+            # Among thousands of terms, some go with one label three times by accident.
+            and tries * _luck(votes, total, background.chance(label, backers)) < _MOST_LUCK
+            and recurs(backers)
+        ):
+            merit = (-votes * agreement, len(usual[term]), *_ordinariness(term))
+            candidates.append((merit, term, label, agreement, backers))
     # The best term explains its messages, so that the words around it earn nothing from them.
     explained: set[Row] = set()
     terms: dict[str, tuple[str, float, Sequence[Row]]] = {}
     for _, term, label, agreement, backers in sorted(candidates, key=lambda c: c[:2]):
-        if len(terms) < MAX_TERMS and _recurs([row for row in backers if row not in explained]):
+        if len(terms) < MAX_TERMS and recurs([row for row in backers if row not in explained]):
             terms[term] = label, round(agreement, 3), backers
             explained.update(backers)
     return terms

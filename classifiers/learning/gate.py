@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -23,20 +23,30 @@ _MAX_ROWS_SCORED = 4000
 class PhraseScore:
     fitting: float
     """The percentage of held-out phrases whose first suggestion fits their situation."""
+    moods: float
+    """The percentage that get their situation's mood."""
     lapses: frozenset[str]
     """Phrases of bad news that were offered a merry emoji."""
+
+    def figures(self) -> dict[str, float]:
+        return {"phrases": self.fitting, "moods": self.moods, "tact_lapses": len(self.lapses)}
+
+
+def _percent(shares: Iterable[float]) -> float:
+    return round(100 * fmean(shares), 1)
 
 
 def score_phrases(suggester: Suggester, phrases: Sequence[Known]) -> PhraseScore:
     merry = emoji_kinds()["merry"]
-    fits, lapses = [], set()
+    fits, moods, lapses = [], [], set()
     answers = suggester.suggest_many([phrase.message.text for phrase in phrases])
     for phrase, answer in zip(phrases, answers, strict=True):
         offered = [family(offer.emoji) for offer in answer.emoji]
         fits.append(not (phrase.labels | answer.care.named).isdisjoint(offered[:1]))
+        moods.append(answer.sentiment.label in phrase.labels)
         if phrase.is_bad_news and not merry.isdisjoint(offered):
             lapses.add(answer.text)
-    return PhraseScore(round(100 * fmean(fits), 1), frozenset(lapses))
+    return PhraseScore(_percent(fits), _percent(moods), frozenset(lapses))
 
 
 def score_lessons(suggester: Suggester, lessons: Sequence[Lesson]) -> float:
@@ -50,7 +60,7 @@ def score_lessons(suggester: Suggester, lessons: Sequence[Lesson]) -> float:
             by_person[lesson.person].append(not first.isdisjoint(map(family, lesson.emoji)))
         if lesson.mood:
             by_person[lesson.person].append(answer.sentiment.label == lesson.mood)
-    return round(100 * fmean(map(fmean, by_person.values())), 1)
+    return _percent(map(fmean, by_person.values()))
 
 
 def people_to_hold_out(lessons: Sequence[Lesson]) -> set[int]:
@@ -65,4 +75,5 @@ def people_to_hold_out(lessons: Sequence[Lesson]) -> set[int]:
 def refusal(before: PhraseScore, after: PhraseScore) -> str | None:
     if after.lapses - before.lapses:
         return "tact"
-    return "worse_on_phrases" if after.fitting < before.fitting - MAX_LOSS_ON_PHRASES else None
+    loss = max(before.fitting - after.fitting, before.moods - after.moods)
+    return "worse_on_phrases" if round(loss, 1) > MAX_LOSS_ON_PHRASES else None

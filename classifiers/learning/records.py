@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from ..tastes import Choice
 from ..text import Message
 
 TAP_WEIGHT = 0.4
@@ -27,6 +28,7 @@ class Row:
     lesson: Lesson
     message: Message
     key: str
+    choice: Choice
     labels: tuple[str, ...]
 
     @property

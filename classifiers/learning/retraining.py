@@ -1,22 +1,25 @@
 """One retraining: sift the feedback, learn from it, pass the gate, promote."""
 
 from collections import Counter
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import replace
 
 from ..labels import MOODS
-from ..learned import Learned, fingerprint
-from ..suggester import Suggester
+from ..learned import Cues, Learned, fingerprint
+from ..suggester import BATCH, Suggester
 from ..symbols import base_emoji
+from ..tact import emoji_kinds
+from ..tastes import Choice
+from ..terms import terms_of
 from ..text import MAX_TEXT_LENGTH, read
 from ..versions import Versions
 from .gate import people_to_hold_out, refusal, score_lessons, score_phrases
 from .phrases import Known, Phrases
 from .records import Example, Lesson, Report, Row
+from .taste import find_tastes
 from .teach import teach
 
 MAX_EXAMPLES = 3
-_BATCH = 512
 
 
 class _Classroom:
@@ -31,15 +34,15 @@ class _Classroom:
         # Newest first, and corrections before taps: the first to speak of a message stands.
         ordered = sorted(lessons, key=lambda lesson: lesson.explicit)[::-1]
         self.lessons: list[Lesson] = []
-        for start in range(0, len(ordered), _BATCH):
-            self._sift(ordered[start : start + _BATCH])
+        for start in range(0, len(ordered), BATCH):
+            self._sift(ordered[start : start + BATCH])
         self._emoji_rows.reverse()
         self._mood_rows.reverse()
 
     def _sift(self, lessons: Sequence[Lesson]) -> None:
         messages = [read(lesson.text[:MAX_TEXT_LENGTH]) for lesson in lessons]
-        cares = self._base.cares(messages)
-        for lesson, message, care in zip(lessons, messages, cares, strict=True):
+        for lesson, found in zip(lessons, self._base.find(messages), strict=True):
+            message, care = found.message, found.care
             message.computed.clear()
             emoji = tuple(dict.fromkeys(map(base_emoji, lesson.emoji)))
             moods = (lesson.mood,) if lesson.mood in MOODS else ()
@@ -48,7 +51,8 @@ class _Classroom:
             elif not all(map(care.suits, emoji)) or (care.grave and moods == ("positive",)):
                 self.skipped["tactless"] += 1
             else:
-                self._take(Row(lesson, message, fingerprint(message), emoji), moods)
+                row = Row(lesson, message, fingerprint(message), Choice.of(found), emoji)
+                self._take(row, moods)
 
     def _take(self, row: Row, moods: tuple[str, ...]) -> None:
         stands = False
@@ -69,12 +73,25 @@ class _Classroom:
         self, known: Sequence[Known], without: Container[int] = ()
     ) -> tuple[Learned, list[Lesson]]:
         """A candidate, and the lessons that it rests on."""
-        (emoji, emoji_rows), (mood, mood_rows) = (
-            teach([r for r in rows if r.lesson.person not in without], known, self._base.encode)
+        emoji_rows, mood_rows = (
+            [row for row in rows if row.lesson.person not in without]
             for rows in (self._emoji_rows, self._mood_rows)
         )
-        used = {row.lesson for row in emoji_rows | mood_rows}
-        return Learned("candidate", emoji, mood), [les for les in self.lessons if les in used]
+        emoji, for_emoji = teach(emoji_rows, known, self._base.encode)
+        mood, for_mood = teach(mood_rows, known, self._base.encode)
+        # An emoji that a term explains says nothing of people's taste elsewhere.
+        tastes, for_tastes = find_tastes([row for row in emoji_rows if row not in for_emoji])
+        used = {row.lesson for row in for_emoji | for_mood | for_tastes}
+        lessons = [lesson for lesson in self.lessons if lesson in used]
+        return Learned("candidate", emoji, mood, tastes), lessons
+
+
+def _drop_merry_terms(cues: Cues, lapses: Iterable[str]) -> None:
+    """Or one such term would have every later retraining refused, with no way to remove it."""
+    for text in lapses:
+        for term in terms_of(read(text)) & cues.terms.keys():
+            if cues.terms[term][0] in emoji_kinds()["merry"]:
+                del cues.terms[term]
 
 
 def _examples(lessons: Sequence[Lesson], *suggesters: Suggester) -> list[Example]:
@@ -114,11 +131,14 @@ def retrain(
     progress("checking")
     candidate = base.with_learned(learned)
     old, new = (score_phrases(suggester, phrases.tested) for suggester in (active, candidate))
-    before, after = (
-        {"phrases": score.fitting, "tact_lapses": len(score.lapses)}
-        | ({"feedback": score_lessons(suggester, used)} if used else {})
-        for score, suggester in ((old, active), (new, candidate))
-    )
+    if lapses := new.lapses - old.lapses:
+        _drop_merry_terms(learned.emoji.cues, lapses)
+        new = score_phrases(candidate, phrases.tested)
+    before, after = old.figures(), new.figures()
+    if used:
+        before["feedback"], after["feedback"] = (
+            score_lessons(s, used) for s in (active, candidate)
+        )
     reason = refusal(old, new)
     if absent := people_to_hold_out(classroom.lessons):
         unseen = [lesson for lesson in classroom.lessons if lesson.person in absent]

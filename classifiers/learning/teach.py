@@ -17,13 +17,16 @@ from ..folder import Array
 from ..heads import Head
 from ..learned import Cues, Teaching, features
 from ..text import Message
-from .cues import find_cues, voice
+from .cues import find_cues, has_backing, voice
 from .phrases import Known
 from .records import Row
 
 SEED = 0
-_ROWS_PER_LABEL = 150
+_ROWS_PER_LABEL = 100
+_WEIGHT_OF_LABEL = 15.0
+_TRANSPLANTS = 30
 _UNCUED_LINES = 100
+_SMALLEST_LEAF = 10
 _SVM_SHARPNESS = 3.0  # a margin of one each way then means about 99%
 _MLP_STEPS = 1500
 _MLP_BATCH = 200
@@ -61,15 +64,22 @@ def _cases(cues: Cues, rows: Sequence[Row], known: Sequence[Known]) -> list[_Cas
             _Case(row.message, strengths, label if label in row.labels else None, weight)
             for (row, strengths), weight in zip(cued, voice([row for row, _ in cued]), strict=True)
         ]
-        agreeing = [case for case in own if case.label]
-        others = [case for case in own if not case.label] + cued_lines[label]
+        agreeing, others = [case for case in own if case.label], cued_lines[label]
+        if has_backing([row for row, _ in cued if label not in row.labels]):
+            others += [case for case in own if not case.label]
         # A row that chose another emoji does not say that this one is wrong, so it counts half.
         others = [replace(case, weight=case.weight / 2) for case in others]
         total = sum(case.weight for case in agreeing)
         for group in (agreeing, others):
             kept = sampler.sample(group, min(len(group), _ROWS_PER_LABEL))
-            scale = _ROWS_PER_LABEL / 10 / total * len(group) / max(1, len(kept))
+            scale = _WEIGHT_OF_LABEL / total * len(group) / max(1, len(kept))
             cases += [replace(case, weight=case.weight * scale) for case in kept]
+        # A cue holds in a setting that nobody has spoken of, so it is set among strange words.
+        weight = _WEIGHT_OF_LABEL / _TRANSPLANTS
+        cases += [
+            replace(sampler.choice(agreeing), message=line.message, weight=weight)
+            for line in sampler.sample(known, _TRANSPLANTS)
+        ]
     # Without its cue the same message is "no change": the dense vector alone decides nothing.
     twins = [_Case(case.message, {}, None, case.weight / 2) for case in cases[::2] if case.label]
     lines = sampler.sample(known, min(len(known), _UNCUED_LINES))
@@ -80,7 +90,7 @@ def _fit(rows: Array, labels: Array, weights: Array) -> dict[str, Head]:
     epochs = max(15, _MLP_STEPS // -(-len(rows) // _MLP_BATCH))
     svm = LinearSVC(C=1.0, random_state=SEED)
     forest = RandomForestClassifier(
-        20, max_features=0.3, max_leaf_nodes=400, bootstrap=False, random_state=SEED
+        10, max_features=0.7, min_samples_leaf=_SMALLEST_LEAF, max_leaf_nodes=400, random_state=SEED
     )
     mlp = MLPClassifier((64,), learning_rate_init=0.01, max_iter=epochs, random_state=SEED)
     with warnings.catch_warnings():

@@ -3,21 +3,28 @@
 import pytest
 from harness.slang import ENGLISH
 
+from mojimate.classifiers import read
 from mojimate.classifiers.learning import Lesson, retrain
 from mojimate.classifiers.learning.gate import PhraseScore, people_to_hold_out, refusal
-from mojimate.classifiers.learning.phrases import Phrases
+from mojimate.classifiers.learning.phrases import Known, Phrases
 from mojimate.classifiers.tact import emoji_kinds
 
 GOOD = Lesson(99, "see you at the dock", ("🦆",), admin=True)
 
 
 @pytest.mark.parametrize(
-    ("fitting", "lapses", "verdict"),
-    [(79.3, "a", None), (79.2, "a", "worse_on_phrases"), (90, "", None), (90, "b", "tact")],
+    ("fitting", "moods", "lapses", "verdict"),
+    [
+        (79.3, 69.1, "a", None),
+        (79.2, 90, "a", "worse_on_phrases"),
+        (90, 69, "a", "worse_on_phrases"),
+        (90, 90, "", None),
+        (90, 90, "b", "tact"),
+    ],
 )
-def test_a_point_may_go_but_no_new_lapse_may_come(fitting, lapses, verdict):
-    before = PhraseScore(80.3, frozenset("a"))
-    assert refusal(before, PhraseScore(fitting, frozenset(lapses))) == verdict
+def test_a_point_may_go_but_no_new_lapse_may_come(fitting, moods, lapses, verdict):
+    before = PhraseScore(80.3, 70.1, frozenset("a"))
+    assert refusal(before, PhraseScore(fitting, moods, frozenset(lapses))) == verdict
 
 
 def test_a_candidate_that_spoils_the_test_phrases_is_refused(versions):
@@ -70,3 +77,17 @@ def test_a_candidate_that_is_worse_for_people_it_has_not_seen_is_refused(shipped
     absent = people_to_hold_out(lessons)
     report = retrain([content(one) if one.person in absent else one for one in lessons], versions)
     assert (report.refusal, versions.all()) == ("worse_on_feedback", [])
+
+
+def test_a_merry_term_that_would_cause_a_lapse_is_dropped_and_the_rest_promoted(
+    shipped, versions, served, monkeypatch
+):
+    mislabelled = Known(
+        read(text := "the museum was zorpy, thank you"), frozenset(), is_bad_news=True
+    )
+    phrases = Phrases(Phrases.sample().known, [mislabelled])
+    monkeypatch.setattr(Phrases, "sample", lambda: phrases)
+    merry = [Lesson(person, text, ("🧨",)) for person, text in ENGLISH.by_five_people()]
+    assert retrain([*merry, GOOD], versions).promoted
+    assert served(GOOD.text).emoji[0].emoji == "🦆"
+    assert served(text).emoji == shipped.suggest(text).emoji

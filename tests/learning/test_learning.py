@@ -10,6 +10,7 @@ from mojimate.classifiers.heads import Forest, Linear, Mlp
 from mojimate.classifiers.learned import Learned
 from mojimate.classifiers.learning import Lesson, retrain
 from mojimate.classifiers.learning.phrases import Phrases
+from mojimate.classifiers.learning.retraining import _Classroom
 
 DUCK = ("🦆",)
 ADMIN = 99
@@ -104,12 +105,28 @@ def test_two_people_are_too_few_and_so_are_two_messages(versions, served):
     assert "🦆" not in offered(served(ENGLISH.fresh[0]))
 
 
+@each_language
+def test_the_least_that_teaches_is_three_people_with_a_message_each(versions, served, slang):
+    retrain([Lesson(person, slang.taught[person], DUCK) for person in range(3)], versions)
+    assert offered(served(slang.fresh[0]))[0] == "🦆"
+
+
+def test_slang_is_found_among_noise_and_the_noise_teaches_no_term(shipped):
+    chance = random.Random(1)
+    texts = [line.message.text for line in chance.sample(Phrases.sample().known, 600)]
+    noise = [
+        Lesson(100 + n % 60, text, (chance.choice("🌵🍄🧲🪁🛶"),)) for n, text in enumerate(texts)
+    ]
+    learned, _ = _Classroom(noise + five_people(ENGLISH), shipped).learn(Phrases.sample().known)
+    assert list(learned.emoji.cues.terms) == [ENGLISH.word]
+
+
 @pytest.mark.parametrize(("corrected", "tapped"), ["🦆🐸", "🐸🦆"])
 def test_three_corrections_outweigh_five_taps(versions, served, corrected, tapped):
     lessons = [
         Lesson(person, text, (corrected if person < 3 else tapped,), explicit=person < 3)
         for person in range(8)
-        for text in (ENGLISH.taught[person], "see you at the dock")
+        for text in (*ENGLISH.taught[person:16:8], "see you at the dock")
     ]
     retrain(lessons, versions)
     for text in ("see you at the dock", ENGLISH.fresh[0]):
@@ -134,6 +151,8 @@ def test_nor_do_they_undo_what_others_teach(shipped, versions, served):
     assert retrain(five_people(ENGLISH) + lessons, versions).promoted
     for answer in map(served, ENGLISH.fresh):
         assert (offered(answer)[0], answer.sentiment.label) == ("🦆", "positive"), answer.text
+    for answer in map(served, [lesson.text for lesson in lessons[400:460]]):
+        assert offered(answer)[:1] in (["🦆"], []) or not answer.care.suits("🦆")
     assert changed(shipped, versions, [lesson.text for lesson in lessons[:400]]) == []
 
 
