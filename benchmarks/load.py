@@ -56,7 +56,7 @@ def folder(parent: Path, name: str) -> Path:
 
 
 async def throughput(scratch: Path) -> None:
-    commands = {f"echo, {n} at once": (*ECHO, str(n)) for n in (1, 4, 32)} | {"mojimate": RUN}
+    commands = {f"echo, {n} at once": (*ECHO, str(n)) for n in (1, 4)} | {"mojimate": RUN}
     async with AsyncExitStack() as stack:
         rigs = {
             name: await stack.enter_async_context(running(folder(scratch, name), command))

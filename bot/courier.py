@@ -34,7 +34,8 @@ from .logs import describe, log
 from .pacing import Pacer
 
 MAX_MESSAGE = MessageLimit.MAX_TEXT_LENGTH
-MAX_REQUESTS_AT_ONCE = 32
+# Enough for 30 messages a second over a slow line. httpx looks through all for every request.
+MAX_REQUESTS_AT_ONCE = 12
 PATIENCE_SECONDS = 300.0
 # Telegram itself waits only about this long for the answer to a button or an inline query.
 QUERY_PATIENCE_SECONDS = 10.0

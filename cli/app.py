@@ -5,6 +5,7 @@ the commands that need none of them start quickly.
 """
 
 import sys
+from io import TextIOWrapper
 
 import typer
 
@@ -53,6 +54,9 @@ app.add_typer(vectors, name="vectors", rich_help_panel=TRAIN)
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):  # a narrower encoding could not print one emoji
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
     try:
         app(prog_name="mojimate")
     except (MojimateError, StorageError) as error:

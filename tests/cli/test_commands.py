@@ -23,9 +23,9 @@ def one_clear_line(result):
     return line
 
 
-def test_suggest_starts_without_the_heavy_libraries():
+def test_suggest_starts_without_the_heavy_libraries_and_prints_utf_8_anywhere():
     command = (sys.executable, "-X", "importtime", "-m", "mojimate.cli")
-    result = mojimate("suggest", "生日快乐", command=command)
+    result = mojimate("suggest", "生日快乐", command=command, PYTHONIOENCODING="cp1252")
     assert "🎂" in result.stdout
     assert not re.search(r"\| +(telegram|sqlalchemy|sklearn)$", result.stderr, re.MULTILINE)
 
