@@ -1,6 +1,6 @@
 FROM python:3.11-slim AS build
 WORKDIR /source
-COPY pyproject.toml constraints.txt README.md LICENSE ./
+COPY pyproject.toml constraints.txt README.md LICENSE LICENSE-CLDR ./
 COPY bot bot
 COPY classifiers classifiers
 COPY cli cli
