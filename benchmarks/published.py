@@ -24,10 +24,6 @@ KINDS = ("svm", "forest", "mlp", "cnn", "lstm")
 RUNS = {
     **{f"smp2020-{kind}": ("smp2020_usual", f"--model {kind}") for kind in KINDS},
     "smp2020-alone-svm": ("smp2020_usual", f"--model svm {ALONE}"),
-    "smp2020-alone-forest": ("smp2020_usual", f"--model forest {ALONE}"),
-    "smp2020-alone-mlp": ("smp2020_usual", f"--model mlp {ALONE}"),
-    "smp2020-alone-cnn": ("smp2020_usual", "--model cnn --vectors random"),
-    "smp2020-alone-lstm": ("smp2020_usual", "--model lstm --vectors random"),
     "chnsenticorp-svm": ("chnsenticorp", "--model svm"),
     "chnsenticorp-alone-svm": ("chnsenticorp", f"--model svm {ALONE}"),
     "tweeteval-svm": ("tweeteval_emoji", "--model svm --balanced"),

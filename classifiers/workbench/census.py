@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from .dataset import Tally, are_emoji, examples_of, kept_labels, label_counts, merged
+from .dataset import kept_labels
+from .examples import Tally, are_emoji, examples_of, label_counts, merged
 from .reader import Reader
 
 

@@ -10,6 +10,7 @@ from joblib import Parallel, delayed
 from scipy.sparse import csr_matrix, issparse
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.feature_selection import chi2
 from sklearn.linear_model import SGDClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.svm import LinearSVC
@@ -34,6 +35,7 @@ _STREAMED_COST = 0.2
 _MARGIN_TO_LOGIT = np.array(3, np.float32)  # what calibration usually finds
 _WORTH_WORKERS = 50_000_000  # matrix cells times labels
 _TREES = range(25, 201, 25)
+_TERMS_FOR_A_FOREST = 2000
 _ROWS_FOR_A_TREE = 20_000
 _CELLS_FOR_A_TREE = 100_000  # leaves times labels
 
@@ -91,11 +93,22 @@ def fit_svm(train: Batch, judge: Judge, recipe: Recipe, term_columns: int) -> No
             break
 
 
-def fit_forest(train: Batch, judge: Judge, recipe: Recipe) -> None:
+def _telling_columns(matrix: Matrix, labels: Array, term_columns: int) -> Array:
+    """A tree draws columns at random, and among all the terms it would seldom draw a useful one."""
+    columns = np.arange(matrix.shape[1])
+    if term_columns <= _TERMS_FOR_A_FOREST:
+        return columns
+    ranked = np.argsort(-np.nan_to_num(chi2(matrix[:, :term_columns], labels)[0]), kind="stable")
+    return np.append(np.sort(ranked[:_TERMS_FOR_A_FOREST]), columns[term_columns:])
+
+
+def fit_forest(train: Batch, judge: Judge, recipe: Recipe, term_columns: int) -> None:
     judge.step_name = "trees"
     matrix, labels, weights = train.one_label_a_row()
+    columns = _telling_columns(matrix, labels, term_columns)
+    matrix = matrix[:, columns].tocsc() if issparse(matrix) else matrix
     forest = RandomForestClassifier(
-        min_samples_leaf=1 if issparse(matrix) or len(train) < 500 else 3,
+        min_samples_leaf=1 if len(train) < 500 else 2,
         max_leaf_nodes=int(np.clip(_CELLS_FOR_A_TREE // train.targets.shape[1], 100, 2000)),
         max_samples=min(len(train), _ROWS_FOR_A_TREE),
         warm_start=True,
@@ -104,7 +117,8 @@ def fit_forest(train: Batch, judge: Judge, recipe: Recipe) -> None:
     )
     for trees in tracked(_TREES, "Growing trees"):
         forest.set_params(n_estimators=trees).fit(matrix, labels, sample_weight=weights)
-        judge.consider(trees, forest_head(forest))
+        head = forest_head(forest)
+        judge.consider(trees, replace(head, feature=columns[head.feature].astype(np.int32)))
         if judge.has_seen_enough:
             break
 

@@ -10,8 +10,9 @@ from typing import Any
 from ..errors import MojimateError
 from ..folder import ARRAYS, MANIFEST, Manifest
 from ..text import read
-from .dataset import Dataset, Example
+from .dataset import Dataset
 from .evaluation import Evaluation, assess
+from .examples import Example
 from .options import Kind, Reading, Recipe
 from .progress import say
 from .tables import Table, baseline_name, quality, quality_header

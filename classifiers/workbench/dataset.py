@@ -1,42 +1,34 @@
-"""From rows to examples: repeats merged, rare labels left out, and a split that leaks nothing."""
+"""The labels that can be learned, and a split of the examples that leaks nothing."""
 
-import hashlib
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import islice
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
 import numpy as np
-from joblib import Parallel, delayed
 
 from ..errors import MojimateError
 from ..folder import Array
 from ..symbols import is_emoji
-from ..text import Message, key_of, read
-from .labelling import Labels
+from .examples import (
+    Example,
+    Tally,
+    are_emoji,
+    examples_of,
+    keys_of,
+    label_counts,
+    merged,
+    only,
+)
 from .options import Splitting
-from .progress import say, tracked
-from .reader import Reader, Row
+from .progress import say
+from .reader import Reader
 
 MIN_LABEL_COUNT = 10
 MAX_HELD_OUT = 10_000  # for each of dev and test: more would cost rows and tell nothing new
 
-_CHUNK = 2000
-_WORTH_WORKERS = 30_000  # each has to load jieba's dictionary first
+_WORTH_STREAMING = 300_000
 _NAMED_LABELS = 30
-
-
-@dataclass(slots=True)
-class Example:
-    message: Message
-    labels: Labels
-    key: int
-    """The same for a text however it is cased, spaced or punctuated."""
-
-    @property
-    def is_blank(self) -> bool:
-        return not (self.message.words or self.message.emoji)
 
 
 @dataclass
@@ -49,88 +41,6 @@ class Dataset:
     test: list[Example]
     seen: Array
     """The keys of the texts that no fair test may hold."""
-
-
-def label_counts(rows: Iterable[Row | Example]) -> Counter[str]:
-    return Counter(label for row in rows for label in row.labels)
-
-
-def are_emoji(counts: Counter[str]) -> bool:
-    """Weibo data has a long tail of names that no emoji stands for."""
-    return 2 * sum(count for label, count in counts.items() if is_emoji(label)) > counts.total()
-
-
-def _read_chunk(chunk: list[tuple[str, Labels]], hide_emoji: bool) -> list[Example]:
-    found = []
-    for text, labels in chunk:
-        message = read(text)
-        if hide_emoji:
-            message.emoji = ()
-        digest = hashlib.blake2b(key_of(message).encode(), digest_size=8).digest()
-        found.append(Example(message, labels, int.from_bytes(digest)))
-    return found
-
-
-def example_chunks(
-    rows: Iterable[Row], count: int, hide_emoji: bool, jobs: int
-) -> Iterator[list[Example]]:
-    """Where the labels are emoji, a text's own would give the answer away: `hide_emoji`."""
-    pairs = ((row.text, row.labels) for row in rows)
-    chunks = iter(lambda: list(islice(pairs, _CHUNK)), [])
-    workers = jobs if count >= _WORTH_WORKERS else 1
-
-    def results() -> Iterator[list[Example]]:
-        # A few chunks at a time: joblib would run ahead, and its results fill the memory.
-        with Parallel(workers) as parallel:
-            while some := list(islice(chunks, 4 * workers)):
-                yield from parallel(delayed(_read_chunk)(chunk, hide_emoji) for chunk in some)
-
-    return tracked(results(), "Reading", math.ceil(count / _CHUNK))
-
-
-def examples_of(rows: Sequence[Row], hide_emoji: bool, jobs: int = 1) -> list[Example]:
-    chunks = example_chunks(rows, len(rows), hide_emoji, jobs)
-    return [example for chunk in chunks for example in chunk]
-
-
-@dataclass
-class Tally:
-    """What became of the rows on their way to being examples."""
-
-    blank: int = 0
-    repeated: int = 0
-    disputed: int = 0
-    rare: int = 0
-
-    def report(self, of_emoji: bool) -> None:
-        rule = "keep them all" if of_emoji else "keep the majority's, or in a tie the first"
-        for count, what in (
-            (self.blank, "Rows left out, nothing to read but links, mentions or symbols"),
-            (self.repeated, "Rows merged into an earlier one with the same text"),
-            (self.disputed, f"Repeated texts with different labels, which {rule}"),
-            (self.rare, "Texts left out with their labels"),
-        ):
-            if count:
-                say(f"{what}: {count:,}")
-
-
-def merged(examples: Iterable[Example], of_emoji: bool, tally: Tally) -> list[Example]:
-    """One example for each text, with all its emoji or with its majority class."""
-    groups: defaultdict[int, list[Example]] = defaultdict(list)
-    for example in examples:
-        if example.is_blank:
-            tally.blank += 1
-        else:
-            groups[example.key].append(example)
-    distinct = []
-    for first, *others in groups.values():
-        tally.repeated += len(others)
-        if any(other.labels != first.labels for other in others):
-            tally.disputed += 1
-            ranked = tuple(label for label, _ in label_counts([first, *others]).most_common())
-            first = replace(first, labels=ranked if of_emoji else ranked[:1])
-        distinct.append(first)
-    return distinct
 
 
 def _listed(counts: Counter[str], labels: Collection[str]) -> str:
@@ -165,17 +75,6 @@ def check_learnable(labels: Sequence[str], counts: Counter[str]) -> None:
         )
     if len(labels) > max(_NAMED_LABELS, counts.total() / 2):
         raise MojimateError("Nearly every row has a label of its own. Check --label-column.")
-
-
-def only(examples: Iterable[Example], labels: Collection[str], tally: Tally) -> list[Example]:
-    """The examples without any other label, and without those that then have none."""
-    wanted, kept = frozenset(labels), []
-    for example in examples:
-        if own := tuple(label for label in example.labels if label in wanted):
-            kept.append(example if own == example.labels else replace(example, labels=own))
-        else:
-            tally.rare += 1
-    return kept
 
 
 def split(
@@ -214,10 +113,6 @@ def shares(
     )
 
 
-def keys_of(examples: Iterable[Example]) -> Array:
-    return np.fromiter((example.key for example in examples), np.uint64)
-
-
 def held_out(
     reader: Reader, name: str, labels: Sequence[str], seen: Array, jobs: int
 ) -> list[Example]:
@@ -252,6 +147,8 @@ def load(
     data: Reader, dev: Reader | None, test: Reader | None, splitting: Splitting, jobs: int = 1
 ) -> Dataset:
     rows = list(data.rows())
+    if len(rows) > _WORTH_STREAMING:
+        say("So many rows take gigabytes of memory. `train --stream` does without.")
     of_emoji, tally = are_emoji(label_counts(rows)), Tally()
     distinct = merged(examples_of(rows, of_emoji, jobs), of_emoji, tally)
     counts = label_counts(distinct)

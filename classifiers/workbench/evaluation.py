@@ -11,7 +11,7 @@ import numpy as np
 from ..errors import MojimateError
 from ..registry import Classifier
 from ..symbols import is_emoji
-from .dataset import Example, Tally, examples_of, keys_of, label_counts, merged, only
+from .examples import Example, Tally, examples_of, keys_of, label_counts, merged, only
 from .labelling import Labeller, Labels
 from .options import Reading, Seen
 from .progress import say, tracked

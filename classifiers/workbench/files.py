@@ -75,13 +75,19 @@ def _opened(path: Path) -> Iterator[Any]:
             raise MojimateError(f"{path} is cut short or damaged: {error}.") from error
 
 
-def _sample(file: BinaryIO) -> bytes:
+def _sample(path: Path, file: BinaryIO) -> bytes:
     """The first whole lines that are more than ASCII: a file need not fit in memory."""
     while block := file.read(_SAMPLE):
         if block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             # Cut between two characters: here a newline's byte may also be half of another one.
-            return block if len(block) < _SAMPLE else block[: block.rfind(b"\n\0") & ~1]
-        if not (block := block + file.readline(_SAMPLE)).isascii():
+            end = max(block.rfind(b"\n\0"), block.rfind(b"\r\0"))
+            return block if len(block) < _SAMPLE else block[: end & ~1]
+        block += (rest := file.readline(_SAMPLE))
+        if len(rest) == _SAMPLE:  # no newline: old Macs end a line with a carriage return
+            if b"\r" not in rest:
+                raise MojimateError(f"{path} has a line of over a megabyte. Write one text a line.")
+            block += b"".join(iter(lambda: file.read(1).strip(b"\r"), b""))
+        if not block.isascii():
             return block
     return b""
 
@@ -90,7 +96,7 @@ def encoding_of(path: Path) -> str:
     with _opened(path) as file:
         candidates = _SENTIMENT140_ENCODINGS if _SENTIMENT140.match(file.read(64)) else _ENCODINGS
         file.seek(0)
-        matches = from_bytes(_sample(file), cp_isolation=candidates, threshold=1.0)
+        matches = from_bytes(_sample(path, file), cp_isolation=candidates, threshold=1.0)
     if not matches:
         raise MojimateError(
             f"{path} is not text in UTF-8, UTF-16, GB18030 or Windows-1252. "

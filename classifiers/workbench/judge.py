@@ -10,7 +10,7 @@ from scipy.sparse import csr_matrix
 from ..fitting import calibration
 from ..folder import Array
 from ..heads import Head, softmax
-from .dataset import Example
+from .examples import Example
 from .features import Matrix
 from .options import Recipe
 from .progress import say

@@ -12,7 +12,6 @@ from pathlib import Path
 from ..chinese import to_simplified
 from ..errors import MojimateError
 from ..labels import mood_named
-from ..symbols import is_emoji
 from .cells import UNQUOTED, records
 from .files import UNDECODED, encoding_of, numbered_lines, unpacked_name
 from .labelling import emoji_named, folded, split_post
@@ -62,11 +61,11 @@ def column_name(cell: str) -> str:
     return re.sub(r"[\W_]", "", to_simplified(folded(cell)))
 
 
-def _mostly(truths: Sequence[bool]) -> bool:
+def mostly(truths: Sequence[bool]) -> bool:
     return 2 * sum(truths) > len(truths)
 
 
-class _Inspector:
+class Inspector:
     def __init__(self, path: Path, reading: Reading, labelled: bool, moods_first: bool) -> None:
         self.path, self.reading, self.labelled = path, reading, labelled
         self.label_names = ["mood"] * moods_first + LABEL_NAMES
@@ -104,7 +103,7 @@ class _Inspector:
     def _json_lines(self) -> Layout | None:
         if re.match(r'\[\s*\{\s*"|\{\n"', "\n".join(self.filled[:3])):
             raise MojimateError(f"{self.path} is JSON, not JSON Lines: write one object a line.")
-        if not _mostly([re.match(r'\{\s*"', line) is not None for line in self.filled]):
+        if not mostly([re.match(r'\{\s*"', line) is not None for line in self.filled]):
             return None
         keys: dict[str, None] = {}
         for line in self.filled:
@@ -116,7 +115,7 @@ class _Inspector:
 
     def _sentiment140(self) -> Layout | None:
         for delimiter in _DELIMITERS:
-            if _mostly(
+            if mostly(
                 [
                     len(row) >= 6
                     and folded(row[0]) in ("0", "2", "4")
@@ -226,12 +225,12 @@ class _Inspector:
         """Two columns without a header. The labels are on the side that is short and repeats."""
         for delimiter in _DELIMITERS if self.is_table else UNQUOTED:
             rows = [cells for _, cells in self._rows(delimiter)]
-            if _mostly([len(r) == 2 or (len(r) > 2 and delimiter in UNQUOTED) for r in rows]):
+            if mostly([len(r) == 2 or (len(r) > 2 and delimiter in UNQUOTED) for r in rows]):
                 sides = [[row[at].strip() for row in rows if len(row) > 1] for at in (0, -1)]
                 costs = [sum(map(len, set(side))) for side in sides]
                 label = costs.index(min(costs))
-                is_wider = delimiter == "\t" and _mostly([len(row) > 2 for row in rows])
-                if not is_wider and _mostly([len(c) <= _LONGEST_LABEL for c in sides[label]]):
+                is_wider = delimiter == "\t" and mostly([len(row) > 2 for row in rows])
+                if not is_wider and mostly([len(c) <= _LONGEST_LABEL for c in sides[label]]):
                     return self._pair(delimiter, label)
         return None
 
@@ -247,9 +246,11 @@ class _Inspector:
             return layout
         labels = [row[-1].strip() for number, row in self._rows("|") if number > layout.header_line]
         named = sum(bool(emoji_named(label) or split_post(label)[1]) for label in labels)
-        if _mostly([bool(mood_named(label)) for label in labels]) or 4 * named < len(labels):
+        moods = sum(bool(mood_named(label)) and not emoji_named(label) for label in labels)
+        if 10 * moods > len(labels) or 4 * named < len(labels):
             return layout
-        return replace(layout, names_are_emoji=True)
+        description = f"{layout.description}, with Weibo's names as emoji"
+        return replace(layout, description=description, names_are_emoji=True)
 
     def _one_column(self) -> Layout:
         width, _ = self._widest()
@@ -259,40 +260,3 @@ class _Inspector:
                 "Give --text-column and --label-column, by name or by number."
             )
         return Layout("one text a line", "\t")
-
-
-def _is_class_name(name: str) -> bool:
-    return bool(mood_named(name) or is_emoji(name))
-
-
-def layouts_of(
-    paths: Sequence[Path], reading: Reading, labelled: bool = True, known: Sequence[str] = ()
-) -> list[Layout]:
-    """Files of bare texts are named after their class, or else they are raw posts."""
-    moods_first = bool(known) and all(map(mood_named, known))
-    inspectors = [_Inspector(path, reading, labelled, moods_first) for path in paths]
-    layouts = [replace(own.layout(), encoding=own.encoding) for own in inspectors]
-    bare = [at for at, layout in enumerate(layouts) if layout.label is None]
-    if not labelled:
-        return layouts
-    names = {at: unpacked_name(paths[at]).stem for at in bare}
-    has_emoji = [bool(split_post(line)[1]) for at in bare for line in inspectors[at].filled]
-    are_parts = len({re.sub(r"(?<=\D)[\d_. -]+", "", name) for name in names.values()}) < 2
-    are_classes = reading.format is Format.CLASSES or (
-        reading.format is None
-        and (
-            all(
-                _is_class_name(n) or n in known or folded(n) in reading.label_map
-                for n in names.values()
-            )
-            or not (are_parts or _mostly(has_emoji) or any(layouts[at].keys for at in bare))
-        )
-    )
-    for at, name in names.items():
-        role = f"all of class {name!r}" if are_classes else "raw posts, labelled by their own emoji"
-        layouts[at] = replace(
-            layouts[at],
-            description=f"{layouts[at].description}, {role}",
-            class_name=name if are_classes else None,
-        )
-    return layouts

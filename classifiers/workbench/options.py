@@ -56,11 +56,7 @@ class Mode(StrEnum):
     SEARCH = "search"
 
 
-DEFAULT_FEATURES = {
-    Kind.SVM: (Feature.TFIDF, Feature.CHARS, Feature.ENCODER),
-    Kind.FOREST: (Feature.ENCODER,),
-    Kind.MLP: (Feature.TFIDF, Feature.CHARS, Feature.ENCODER),
-}
+DEFAULT_FEATURES = (Feature.TFIDF, Feature.CHARS, Feature.ENCODER)
 SHIPPED_VECTORS = "shipped"
 RANDOM_VECTORS = "random"
 BUILTIN_STOP_WORDS = "builtin"
@@ -107,9 +103,8 @@ class Recipe:
     seed: int = 0
     jobs: int = 1
 
-    def completed(self, features: tuple[Feature, ...] = ()) -> "Recipe":
+    def completed(self, default: tuple[Feature, ...] = DEFAULT_FEATURES) -> "Recipe":
         """With the default features, in which vectors from a file take the encoder's place."""
-        default = features or DEFAULT_FEATURES.get(self.kind, ())
         if self.vectors != SHIPPED_VECTORS:
             default = (*(own for own in default if own is not Feature.ENCODER), Feature.VECTORS)
         return replace(self, features=() if self.kind.is_network else self.features or default)

@@ -1,6 +1,7 @@
 """Notes and progress bars, on standard error."""
 
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
@@ -17,12 +18,8 @@ def printable(text: str) -> str:
     return _CONTROL.sub("\ufffd", text)
 
 
-def _console() -> Console:
-    return Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
-
-
 def say(note: str) -> None:
-    _console().print(printable(note))
+    print(printable(note), file=sys.stderr)
 
 
 def tracked(steps: Iterable[Step], description: str, total: int | None = None) -> Iterator[Step]:

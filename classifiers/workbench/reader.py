@@ -9,9 +9,10 @@ from pathlib import Path
 from ..errors import MojimateError
 from ..text import MAX_TEXT_LENGTH
 from .cells import UNQUOTED, records
+from .classes import layouts_of
 from .files import UNDECODED, files_in, numbered_lines
 from .labelling import Labeller, Labels, folded, split_post
-from .layouts import Layout, column_name, layouts_of
+from .layouts import Layout, column_name
 from .options import Reading
 from .progress import say
 
@@ -134,7 +135,10 @@ class Reader:
         if not found:
             reasons = "; ".join(f"{why}: {rows:,}" for why, rows in omissions.counts.items())
             where = self.paths[0] if len(self.paths) == 1 else "these files"
-            raise MojimateError(f"There is no usable row in {where} ({reasons or 'no rows'}).")
+            error = f"There is no usable row in {where} ({reasons or 'no rows'})."
+            if omissions.counts[NO_EMOJI]:
+                error += " No labels were found either: see --format and --label-column."
+            raise MojimateError(error)
         omissions.sum_up()
 
     def _records(self, path: Path, layout: Layout) -> Iterator[tuple[int, str | list[str] | None]]:

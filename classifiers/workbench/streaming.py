@@ -4,8 +4,10 @@ Each text goes to a file on disk that its hash chooses. Such a shard is a fair s
 data was sorted, and holds all the repeats of its texts, so it can be merged and split on its own.
 """
 
+import glob
 import math
 import pickle
+import shutil
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,22 +19,8 @@ import numpy as np
 from ..chinese import HAS_HAN
 from ..errors import MojimateError
 from .classical import STREAMED_HIDDEN_UNITS, fit_mlp, fit_streamed_svm
-from .dataset import (
-    Dataset,
-    Example,
-    Tally,
-    are_emoji,
-    check_learnable,
-    example_chunks,
-    kept_labels,
-    keys_of,
-    label_counts,
-    merged,
-    only,
-    shares,
-    split,
-    with_given,
-)
+from .dataset import Dataset, check_learnable, kept_labels, shares, split, with_given
+from .examples import Example, Tally, are_emoji, example_chunks, keys_of, label_counts, merged, only
 from .judge import Batch
 from .options import Feature, Kind, Recipe, Splitting
 from .progress import say, tracked
@@ -55,6 +43,15 @@ def check_streamable(recipe: Recipe) -> None:
         raise MojimateError("--stream trains svm and mlp only.")
     if recipe.min_frequency or recipe.max_frequency < 1:
         raise MojimateError("--stream keeps no vocabulary for --min-frequency or --max-frequency.")
+
+
+def _spool_beside(folder: Path) -> TemporaryDirectory[str]:
+    """Not in the system's temporary folder, which may itself be in memory."""
+    prefix = f".{folder.name}-spool-"
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    for left_by_a_killed_run in folder.parent.glob(glob.escape(prefix) + "?" * 8):
+        shutil.rmtree(left_by_a_killed_run, ignore_errors=True)
+    return TemporaryDirectory(prefix=prefix, dir=folder.parent)
 
 
 def _append(path: Path, item: object) -> None:
@@ -112,9 +109,7 @@ def train_streaming(
     columns = min(_MAX_COLUMNS, _MAX_WEIGHTS // units) // len(recipe.features)
     trained: Counter[str] = Counter()
     batch_files, keys, texts = [], [], 0
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    # Beside the model, because the system's temporary folder may itself be in memory.
-    with TemporaryDirectory(prefix=f".{folder.name}-spool-", dir=folder.parent) as spool:
+    with _spool_beside(folder) as spool:
         workers = min(recipe.jobs, _MAX_WORKERS)
         chunks = example_chunks(reader.rows(quietly=True), rows, of_emoji, workers)
         for path in tracked(_deal_out(chunks, shards, Path(spool)), "Hashing"):

@@ -11,7 +11,8 @@ from ..errors import MojimateError
 from ..folder import ARRAYS, MANIFEST, read_manifest
 from ..symbols import is_emoji
 from .classical import HIDDEN_UNITS, fit_forest, fit_mlp, fit_svm
-from .dataset import Dataset, Example
+from .dataset import Dataset
+from .examples import Example
 from .features import Block, Terms, joined
 from .judge import Batch, Judge, targets_of
 from .options import RANDOM_VECTORS, SHIPPED_VECTORS, Feature, Kind, Reading, Recipe, require
@@ -132,12 +133,13 @@ def train(data: Dataset, recipe: Recipe, folder: Path) -> TrainedModel:
         bench.blocks = fit_blocks(texts, recipe, max_terms)
     rows = bench.batch(data.train)
     judge = bench.judge(rows, data)
+    term_columns = sum(own.width for own in bench.blocks if isinstance(own, Terms))
     if recipe.kind.is_network:
         fit_network(rows, vectors.matrix, judge, recipe, folder)
     elif recipe.kind is Kind.SVM:
-        fit_svm(rows, judge, recipe, sum(b.width for b in bench.blocks if isinstance(b, Terms)))
+        fit_svm(rows, judge, recipe, term_columns)
     elif recipe.kind is Kind.FOREST:
-        fit_forest(rows, judge, recipe)
+        fit_forest(rows, judge, recipe, term_columns)
     else:
         fit_mlp(lambda epoch: [rows], len(rows), judge, recipe, HIDDEN_UNITS)
     return bench.model(judge, data)

@@ -61,9 +61,12 @@ def test_odd_words_in_utf_8_are_still_utf_8(write):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "gb18030"])
-def test_the_encoding_is_found_in_a_file_larger_than_the_sample(write, monkeypatch, encoding):
+@pytest.mark.parametrize("newline", ["\n", "\r"])
+def test_the_encoding_is_found_in_a_file_larger_than_the_sample(
+    write, monkeypatch, encoding, newline
+):
     rows = [("plain ascii", "positive")] * 30 + [("上面😊上面", "positive"), *FIVE] * 20
-    path = write("big.csv", as_table([("text", "label"), *rows]), encoding)
+    path = write("big.csv", as_table([("text", "label"), *rows], ",", newline), encoding)
     for size in range(400, 440, 2):
         monkeypatch.setattr(files, "_SAMPLE", size)
         assert rows_of(path) == rows
@@ -206,6 +209,7 @@ def test_each_bad_row_is_reported_with_its_line_and_costs_no_other(write, capsys
         ("a.csv", "1,nice,up\n2,poor,down\n", {}, "no header"),
         ("a.csv", "text,label\n", {"encoding": "utf-99"}, "not an encoding"),
         ("a.json", '[\n {"text": "a", "label": "b"}\n]', {}, "one object a line"),
+        pytest.param("a.txt", "好" * 800_000, {}, "over a megabyte", id="endless line"),
         ("a.xlsx", b"PK\x03\x04....", {}, "Save it as CSV"),
         ("a.csv.gz", gzip.compress(b"text,label\n" * 99)[:-9], {}, "cut short"),
     ],

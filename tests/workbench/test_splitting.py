@@ -4,7 +4,8 @@ import random
 from collections import Counter
 from pathlib import Path
 
-from mojimate.classifiers.workbench.dataset import label_counts, load
+from mojimate.classifiers.workbench.dataset import load
+from mojimate.classifiers.workbench.examples import label_counts
 from mojimate.classifiers.workbench.options import Reading, Splitting
 from mojimate.classifiers.workbench.reader import readers
 

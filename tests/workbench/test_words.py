@@ -2,6 +2,7 @@
 
 import json
 import random
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -14,11 +15,13 @@ VECTORS = (
     "man 1 0 0\nwoman 1 1 0\n国王 1 0 1\nQueen 1 1 1\n[泪] -1 0 0\n难过 -1 0.1 0\n\u3000 0 0 -1\n"
 )
 
+shared_jieba = cache(chinese.new_tokenizer)
+
 
 @pytest.fixture
 def one_jieba(monkeypatch):
     """For the tests that add no word to it."""
-    monkeypatch.setattr(segmenting, "new_tokenizer", chinese.shared_tokenizer)
+    monkeypatch.setattr(segmenting, "new_tokenizer", shared_jieba)
 
 
 @pytest.mark.parametrize(
