@@ -69,15 +69,12 @@ async def throughput(scratch: Path) -> None:
 
 async def million(scratch: Path) -> None:
     fill(folder(scratch, "full"), MANY_ROWS)
-    fill(folder(scratch, "small"), 1000)
     async with (
         running(folder(scratch, "empty")) as empty,
-        running(scratch / "small") as small,
         running(scratch / "full") as full,
     ):
-        rates = await interleaved({"no rows": empty, "1,000 rows": small, "a million rows": full})
-    for name in ("no rows", "1,000 rows"):
-        print_ratio(rates["a million rows"], rates[name], f"the rate with {name}")
+        rates = await interleaved({"no rows": empty, "a million rows": full})
+    print_ratio(rates["a million rows"], rates["no rows"], "the rate with no rows")
 
 
 async def latencies(rig: Rig, finished: Callable[[], bool]) -> list[float]:

@@ -7,8 +7,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from ..classifiers import Memory, Suggestion, base_emoji, message_key
+from ..classifiers import Memory, Message, Suggestion, base_emoji, read
+from ..classifiers.offers import compose
+from ..classifiers.text import key_of
 from ..storage import Ask, Correction, Feedback, Group, Person, StorageError, Via, fingerprint
+from .batches import Batches
 from .caretaker import Caretaker
 from .courier import Courier
 from .data_folder import hold_bot_lock, open_store
@@ -33,9 +36,9 @@ class Features:
     alone: bool
 
 
-def wording(person: int, text: str) -> int:
+def wording(person: int, message: Message) -> int:
     """Finds a person's correction of a text again, and differs from one person to the next."""
-    return fingerprint(person, message_key(text) or text)
+    return fingerprint(person, key_of(message) or message.text)
 
 
 class Core:
@@ -63,6 +66,7 @@ class Core:
             self.caretaker = Caretaker(settings, self.store, self.retrainer)
             opened.callback(self.caretaker.close)
             self._opened = opened.pop_all()
+        self._batches = Batches(self.suggester)
         self.lanes = Lanes(application, throttled=settings.rate_limit)
         pacer = Pacer(enabled=settings.rate_limit)
         self.courier = Courier(self.bot, self.lanes, pacer, self.keeper.move_group)
@@ -74,12 +78,12 @@ class Core:
         """Suggest for a person in a chat. The person is None if anonymous or not readable now."""
         person: Person | None = None
         correction: Correction = ((), None)
-        group = Group(0)
+        group, message = Group(0), read(text)
         with suppress(StorageError):
             if chat is not None and chat < 0:
                 group = await self.keeper.group(chat)
             if person_id is not None:
-                recall, subject = self.store.people.recall, wording(person_id, text)
+                recall, subject = self.store.people.recall, wording(person_id, message)
                 person, correction = await self.keeper.quickly(recall, person_id, subject)
         memory = Memory(
             emoji=correction[0],
@@ -89,8 +93,8 @@ class Core:
             taught=group.taught,
             banned=frozenset(group.banned),
         )
-        self.suggester.refresh()
-        return self.suggester.suggest(text, memory), person
+        found = await self._batches.find(message)
+        return compose(found, memory, self.settings.max_emoji_version), person
 
     def summary(self, suggestion: Suggestion) -> dict[str, Any]:
         """The fields of an ``Ask`` that come from the suggestion."""
@@ -122,7 +126,9 @@ class Core:
     ) -> Feedback:
         emoji = tuple(dict.fromkeys(map(base_emoji, emoji)))
         own_text = text if ask.author == person else None
-        row = _feedback(person, wording(person, text), Via.CORRECTION, own_text, emoji, mood, ask)
+        row = _feedback(
+            person, wording(person, read(text)), Via.CORRECTION, own_text, emoji, mood, ask
+        )
         return await self.keeper.commit(
             self.store.feedback.add, row, instead_of=ask.subject if emoji else None
         )

@@ -12,6 +12,8 @@ from .logs import describe, log
 
 # With this many people waiting, no more updates are taken in.
 MAX_LANES = 512
+# Not one by one: messages that are read together cost much less each.
+RESUME_AT_LANES = 256
 # Somebody with this many updates waiting is flooding: theirs are stored, but not answered.
 FLOOD_BACKLOG = 20
 MAX_BACKLOG = 2000
@@ -28,7 +30,7 @@ class Lanes:
         self._application = application
         self._throttled = throttled
         self._lanes: dict[int, deque[Job]] = {}
-        self._room = asyncio.Semaphore(MAX_LANES)
+        self._room = asyncio.Event()
         self._intake = asyncio.Lock()
         self._tasks: set[asyncio.Task[None]] = set()
         self._has_run = False
@@ -46,7 +48,9 @@ class Lanes:
         async with self._intake:
             lane = self._lanes.get(key)
             if lane is None:
-                await self._room.acquire()
+                if len(self._lanes) >= MAX_LANES:
+                    self._room.clear()
+                    await self._room.wait()
                 self._lanes[key] = deque([job])
                 self.spawn(self._drain(key))
             elif self._throttled and len(lane) >= MAX_BACKLOG:
@@ -91,7 +95,8 @@ class Lanes:
                     await asyncio.sleep(0)  # an unanswered flood never waits for anything else
         finally:
             del self._lanes[key]
-            self._room.release()
+            if len(self._lanes) <= RESUME_AT_LANES:
+                self._room.set()
 
 
 async def _contained(work: Awaitable[None]) -> None:

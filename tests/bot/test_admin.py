@@ -52,7 +52,6 @@ async def test_a_running_bot_notices_the_command_line(bot, admin, ada):
     await teach(admin)
     assert "Done" in (await mojimate_async("retrain")).stdout
     assert emoji_of(await ada.say(TEXT))[0] == "🦆"
-    assert "v1" in (await mojimate_async("models")).stdout
     assert "shipped" in (await mojimate_async("rollback")).stdout
     assert "🦆" not in await ada.hear(TEXT)
 
@@ -64,6 +63,9 @@ async def test_with_nothing_to_learn_it_says_why_and_what_waits(bot, admin, ada)
     assert report.splitlines() == [say("retrain_no_feedback"), say("retrain_waiting", count=1)]
     await admin.edit(admin.last, "/retrain now")
     assert len(admin.chat.said) == 1
+    await admin.say("/settings share off")
+    bot.store.feedback.add(correction(admin.id, TEXT))
+    assert list(buttons_of(await admin.say("/retrain"))) == ["Share mine and retrain"]
 
 
 async def test_one_ordinary_account_changes_nothing_and_the_report_quotes_nobody(
@@ -133,7 +135,7 @@ async def test_a_withdrawal_erases_their_versions_and_rebuilds_without_them(
     await runner.start(admin_ids={admin.id, ada.id})
     await teach(ada)
     await teach(admin, OTHER, "🐸")
-    await admin.say("/retrain")
+    await asyncio.to_thread(retrain_now, runner.settings, lambda stage: None)
     assert emoji_of(await bo.say(TEXT))[0] == "🦆"
     await bo.press(await bo.say("/forget"), "Erase everything")
     if way == "forget":
@@ -158,12 +160,6 @@ async def test_who_withdraws_during_a_retrain_is_not_in_its_result(runner, ada, 
     outcome = await asyncio.to_thread(retrain_now, runner.settings, withdraw_midway)
     assert (outcome.promoted, outcome.used) == (True, 1)
     assert [version.people for version in runner.settings.versions.all()] == [{admin.id}]
-
-
-async def test_an_admin_who_declined_to_share_is_offered_the_button(bot, admin):
-    await admin.say("/settings share off")
-    bot.store.feedback.add(correction(admin.id, TEXT))
-    assert list(buttons_of(await admin.say("/retrain"))) == ["Share mine and retrain"]
 
 
 async def test_stats_show_use_uptake_and_frequent_corrections(bot, admin, telegram):

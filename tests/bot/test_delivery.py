@@ -11,7 +11,7 @@ from harness import TOKEN, FakeTelegram, Member, Refusal, emoji_of, free_port, u
 
 from mojimate.bot import pacing
 from mojimate.bot.lanes import FLOOD_BACKLOG
-from mojimate.classifiers import MojimateError
+from mojimate.classifiers import MojimateError, Suggester
 
 CHEER = "happy birthday"
 SECRET_HEADER = "X-Telegram-Bot-Api-Secret-Token"
@@ -106,6 +106,30 @@ async def test_a_flooding_person_delays_nobody_and_loses_no_correction(
     assert bo.id in order[:FLOOD_BACKLOG]
     assert len(order) < 2 * FLOOD_BACKLOG
     assert [row.text for row in runner.rows(ada)] == ["so tired on day 149"]
+
+
+async def test_a_crowd_is_classified_in_batches_and_one_failure_spoils_no_other(
+    bot, telegram, monkeypatch
+):
+    def find(self, messages):
+        sizes.append(len(messages))
+        if any(message.text == "poison" for message in messages):
+            raise ValueError
+        return really_find(self, messages)
+
+    sizes, really_find, bot.errors_expected = [], Suggester.find, True
+    monkeypatch.setattr(Suggester, "find", find)
+    monkeypatch.setattr("mojimate.bot.lanes.MAX_LANES", 8)
+    monkeypatch.setattr("mojimate.bot.lanes.RESUME_AT_LANES", 4)
+    texts = ["poison", *[CHEER, "祝你生日快乐", "so tired"] * 10]
+    members = [Member(telegram, 5000 + number) for number in range(len(texts))]
+    for member, text in zip(members, texts, strict=True):
+        member.post(text)
+    await bot.settle()
+    answers = [member.chat.said[0]["text"] for member in members]
+    assert "went wrong" in answers[0]
+    assert ["🎂" in answer for answer in answers[1:]] == [True, True, False] * 10
+    assert 1 < max(sizes) <= 8
 
 
 async def test_a_flooding_group_delays_nobody(runner, ada, group, telegram, monkeypatch):

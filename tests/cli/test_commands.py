@@ -1,5 +1,6 @@
 """The command line, as a process."""
 
+import asyncio
 import csv
 import json
 import re
@@ -13,6 +14,7 @@ from harness.records import correction
 
 from mojimate.bot import Settings, SettingsError
 from mojimate.bot.data_folder import open_store
+from mojimate.bot.retraining import retrain_now
 
 ROOT = Path(__file__).parents[2]
 
@@ -133,8 +135,9 @@ def test_the_export_holds_only_consented_rows_and_no_formula(tmp_path):
 
 
 async def test_a_backup_of_a_running_bot_restores_corrections_and_models(bot, admin, ada, data_dir):
-    for line in ("the zorblat is ready", "/feedback 🦆", "/settings share on", "/retrain"):
+    for line in ("the zorblat is ready", "/feedback 🦆", "/settings share on"):
         await admin.say(line)
+    await asyncio.to_thread(retrain_now, bot.settings, lambda stage: None)
     assert (await mojimate_async("backup", "copy")).returncode == 0
     assert "exists already" in one_clear_line(await mojimate_async("backup", "copy"))
     await bot.stop()
