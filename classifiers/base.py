@@ -1,6 +1,6 @@
 """The shipped model: for each language an encoder, and the heads that read its vectors."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -10,14 +10,19 @@ import numpy as np
 from .encoder import Encoder, Words
 from .errors import ModelError
 from .folder import Array, Arrays, read_arrays, read_manifest, reading, under, unpack_strings
-from .heads import Forest, Linear, Mlp, softmax
+from .heads import Forest, Given, Head, Linear, Mlp, softmax
 from .lexical import Lexical
 from .situations import LANGUAGES, Situation
 from .text import PUNCTUATION, Message
 
 BASE_KIND = "base"
 SHIPPED = Path(__file__).with_name("model")
-BLENDED = ("svm", "forest", "softmax")
+BLENDED: dict[str, type[Head]] = {
+    "svm": Linear,
+    "forest": Forest,
+    "softmax": Linear,
+    "lexical": Given,
+}
 
 _ENGLISH_MAJORITY = 2
 
@@ -32,26 +37,37 @@ class LanguageModel:
     def __init__(self, arrays: Arrays) -> None:
         self.encoder = Encoder(under("encoder", arrays))
         self.emoji_labels = unpack_strings(arrays["emoji_labels"])
-        self.emoji_heads = {
-            "svm": Linear.from_arrays(under("svm", arrays)),
-            "forest": Forest.from_arrays(under("forest", arrays)),
-            "softmax": Linear.from_arrays(under("softmax", arrays)),
+        self.habits = Lexical(under("habits", arrays))
+        """Scores for each emoji label and then each mood, from the wording of public posts."""
+        self._emoji_heads = {
+            name: kind.from_arrays(under(name, arrays)) for name, kind in BLENDED.items()
         }
-        self.blend = dict(zip(BLENDED, arrays["blend"].tolist(), strict=True))
-        self.sentiment = Mlp.from_arrays(under("sentiment", arrays))
+        self._blend = dict(zip(BLENDED, arrays["blend"].tolist(), strict=True))
+        self._sentiment = Mlp.from_arrays(under("sentiment", arrays))
+        self._habit_in_mood = arrays["habit_in_mood"]
         self._situation = Linear.from_arrays(under("situation", arrays))
-        self._lexical = Lexical(under("lexical", arrays))
-        self._lexical_weight = arrays["lexical_weight"]
+        self.register = Linear.from_arrays(under("register", arrays))
+        """Everyday chat, or a public comment."""
+        self._wording = Lexical(under("wording", arrays))
+        self._wording_in_situation = arrays["wording_in_situation"]
 
     def situations(self, texts: Sequence[Words], vectors: Array) -> Array:
-        wording = self._lexical.scores(texts) * self._lexical_weight
+        wording = self._wording.scores(texts) * self._wording_in_situation
         return softmax(self._situation.logits(vectors) + wording)
 
-    def emoji(self, vectors: Array, members: Sequence[str] = BLENDED) -> Array:
+    def moods(self, vectors: Array, habits: Array) -> Array:
+        by_habit = habits[:, len(self.emoji_labels) :] * self._habit_in_mood
+        return softmax(self._sentiment.logits(vectors) + by_habit)
+
+    def emoji(self, vectors: Array, habits: Array, members: Collection[str]) -> Array:
         """The weighted geometric mean of some of the emoji heads."""
-        total = sum(self.blend[name] for name in members)
-        logits = [self.emoji_heads[name].logits(vectors) * self.blend[name] for name in members]
-        return softmax(np.sum(logits, axis=0) / total)
+        own_habits = habits[:, : len(self.emoji_labels)]
+        logits = sum(
+            self._emoji_heads[name].logits(own_habits if name == "lexical" else vectors)
+            * self._blend[name]
+            for name in members
+        )
+        return softmax(np.asarray(logits) / sum(self._blend[name] for name in members))
 
 
 class BaseModel:
@@ -102,6 +118,17 @@ class BaseModel:
 
     def vectors(self, messages: Sequence[Message]) -> Array:
         return np.array([text.vector for text in self.encoded(messages)])
+
+    def features(
+        self, messages: Sequence[Message]
+    ) -> Iterator[tuple[str, list[int], Array, Array]]:
+        """Each language, with the numbers, the vectors and the habit scores of its messages."""
+        for language, rows, vectors in by_language(self.encoded(messages)):
+            habits, own = self.parts[language].habits, [messages[row] for row in rows]
+            if new := [message for message in own if habits not in message.computed]:
+                for message, scores in zip(new, habits.scores([m.words for m in new]), strict=True):
+                    message.computed[habits] = scores
+            yield language, rows, vectors, np.array([message.computed[habits] for message in own])
 
     def situations_of(self, encoded: Sequence[Encoded]) -> Array:
         results = np.empty((len(encoded), len(self.situations)), np.float32)

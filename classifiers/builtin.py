@@ -1,10 +1,10 @@
 """The classifiers of the shipped model. `pyproject.toml` registers the functions at the end."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from .base import BLENDED, BaseModel, by_language, shipped
+from .base import BLENDED, BaseModel, shipped
 from .folder import Array
 from .labels import MOODS
 from .text import Message
@@ -13,7 +13,7 @@ from .text import Message
 class EmojiClassifier:
     """Which emoji the author of such a post would use. It knows nothing of tact."""
 
-    def __init__(self, base: BaseModel, members: Sequence[str] = BLENDED) -> None:
+    def __init__(self, base: BaseModel, members: Collection[str] = BLENDED) -> None:
         self.base, self._members = base, members
         self.labels = sorted({label for part in base.parts.values() for label in part.emoji_labels})
         self._columns = {
@@ -23,9 +23,9 @@ class EmojiClassifier:
 
     def predict(self, messages: Sequence[Message]) -> Array:
         results = np.zeros((len(messages), len(self.labels)), np.float32)
-        for language, rows, vectors in by_language(self.base.encoded(messages)):
+        for language, rows, vectors, habits in self.base.features(messages):
             cells = np.array(rows)[:, None], self._columns[language]
-            results[cells] = self.base.parts[language].emoji(vectors, self._members)
+            results[cells] = self.base.parts[language].emoji(vectors, habits, self._members)
         return results
 
 
@@ -37,8 +37,8 @@ class SentimentClassifier:
 
     def predict(self, messages: Sequence[Message]) -> Array:
         results = np.empty((len(messages), len(MOODS)), np.float32)
-        for language, rows, vectors in by_language(self.base.encoded(messages)):
-            results[rows] = self.base.parts[language].sentiment.probabilities(vectors)
+        for language, rows, vectors, habits in self.base.features(messages):
+            results[rows] = self.base.parts[language].moods(vectors, habits)
         return results
 
 

@@ -7,6 +7,7 @@ from itertools import chain
 import numpy as np
 
 from .folder import Array, Arrays, unpack_strings
+from .roles import roles_of
 
 Words = Sequence[str]
 
@@ -39,6 +40,8 @@ class Encoder:
         self._rows = {word: row for row, word in enumerate(words, 1)}
         self._piece_rows = {piece: row for row, piece in enumerate(word_pieces, len(words) + 1)}
         self._table, self._scales = arrays["table"], arrays["scales"]
+        # How a word's role changes its vector. The last row is all zeros, for the gaps.
+        self._gains, self._shifts = arrays["role_gains"], arrays["role_shifts"]
         self._window, self._window_bias = arrays["window"], arrays["window_bias"]
         self._output, self._output_bias = arrays["output"], arrays["output_bias"]
         self._spell_out = lru_cache(_UNKNOWN_WORDS_KEPT)(self._vector_of_pieces)
@@ -63,6 +66,9 @@ class Encoder:
         """One row for each text."""
         texts = [words or ("",) for words in texts]
         vectors = self.word_vectors(["", *chain.from_iterable((*words, "") for words in texts)])
+        roles = [-1, *chain.from_iterable((*roles_of(words), -1) for words in texts)]
+        vectors *= self._gains.take(roles, axis=0)
+        vectors += self._shifts.take(roles, axis=0)
         windows = np.concatenate([vectors[:-2], vectors[1:-1], vectors[2:]], axis=1)
         states = windows @ self._window
         states += self._window_bias

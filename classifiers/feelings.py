@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,39 +10,63 @@ from .folder import Array
 from .labels import MOODS
 from .situations import Situation
 from .symbols import as_reaction, family
-from .tact import Care, emoji_kinds
+from .tact import emoji_kinds
 from .text import Message
 
 # How well a situation's first to fifth emoji fit it, and those listed under "also".
 _FIT_BY_PLACE = (1.0, 0.93, 0.87, 0.78, 0.72)
 _FIT_OF_ALSO = 0.55
-_CANDIDATES = 24
+_CANDIDATES = 16
+_PLAIN = ("notice", "activity", "question")
 
 
 @dataclass(frozen=True)
 class Weights:
     """Chosen on the development sets."""
 
-    usage: float = 1.0
-    """What real authors' habits count beside the situations, when those are unsure."""
-    usage_when_sure: float = 0.2
-    situation_in_mood: float = 0.35
+    usage: float = 0.2
+    """What real authors' habits count beside the situations."""
+    usage_in_doubt: float = 1.0
+    usage_in_public: float = 8.0
+    """For a text that reads like a public comment, which the phrasebook knows little of."""
+    doubt_in_public: float = 0.3
+    gladness_in_public: float = 0.3
+    situation_in_mood: float = 1.0
     mood_in_situation: float = 0.3
     own_emoji: float = 2.0
+    merry_on_sombre: float = 6.0
+    """This and the next three: what an emoji loses for each unit of risk that it hurts."""
+    merry_on_negative: float = 0.5
+    glad_on_negative: float = 0.5
+    gloom_on_positive: float = 0.5
+    late_by_usage: float = 0.25
+    late_by_chance: float = 0.8
 
 
 WEIGHTS = Weights()
+
+
+class Opinions(NamedTuple):
+    """What each classifier thinks, with a row for each message."""
+
+    situations: Array
+    moods: Array
+    usage: Array
+    publicness: Array
 
 
 @dataclass(slots=True)
 class Feeling:
     situation: Situation
     moods: list[float]
-    candidates: list[tuple[str, float, bool]]
-    """Best first: an emoji, the chance that it fits, and whether usage put it there."""
-    reaction: tuple[str, float]
+    candidates: list[tuple[str, float, float]]
+    """Best first: an emoji, the chance that it fits, and what authors' habits add to its rank."""
+    reaction: str
+    reaction_chance: float
     plainness: float
     """The chance that the message states no feeling."""
+    may_be_glad: bool
+    """Likely enough to be good news that one of the first emoji should say so."""
 
 
 def _normalised(weights: Array) -> Array:
@@ -55,6 +80,7 @@ class Feelings:
         self._situations = situations
         self._emoji = sorted({e for s in situations for e in (*s.emoji[language], *s.also)})
         self._columns = {emoji: column for column, emoji in enumerate(self._emoji)}
+        self._symbols = np.array(self._emoji, dtype=object)
         self._fit = np.zeros((len(situations), len(self._emoji)), np.float32)
         for row, situation in zip(self._fit, situations, strict=True):
             row[[self._columns[emoji] for emoji in situation.also]] = _FIT_OF_ALSO
@@ -64,12 +90,26 @@ class Feelings:
         self._usage = np.array([[u == e for e in self._emoji] for u in used], np.float32)
         self._mood_of = np.array([[s.mood == m for m in MOODS] for s in situations], np.float32)
         self._has_no_mood = 1 - self._mood_of.sum(axis=1)
-        self._is_plain = np.array(
-            [s.name in ("notice", "activity", "question") for s in situations]
-        )
-        hostile = emoji_kinds()["hostile"]
-        self._can_react = np.array([bool(as_reaction(e)) and e not in hostile for e in self._emoji])
+        self._is_plain = np.array([s.name in _PLAIN for s in situations], np.float32)
+        self._can_react = ~self._are("hostile") & [bool(as_reaction(e)) for e in self._emoji]
         self._emoji_moods = self._moods_of_emoji()
+        self._harm = self._harms()
+
+    def _are(self, kind: str) -> Array:
+        return np.array([emoji in emoji_kinds()[kind] for emoji in self._emoji])
+
+    def _harms(self) -> Array:
+        """How much each emoji would hurt in each situation."""
+        negative, _, positive = self._mood_of.T
+        sombre = [situation.gravity is not None for situation in self._situations]
+        gloomy = [self._emoji_moods[emoji][0] > 0.75 for emoji in self._emoji]
+        harm = (
+            WEIGHTS.merry_on_sombre * np.outer(sombre, self._are("merry"))
+            + WEIGHTS.merry_on_negative * np.outer(negative, self._are("merry"))
+            + WEIGHTS.glad_on_negative * np.outer(negative, self._are("glad"))
+            + WEIGHTS.gloom_on_positive * np.outer(positive, gloomy)
+        )
+        return np.asarray(harm * (1 - self._fits_at_all), np.float32)
 
     def _moods_of_emoji(self) -> dict[str, Array]:
         shares = _normalised(self._fit.T**4 @ self._mood_of + 0.05)
@@ -89,46 +129,41 @@ class Feelings:
             if emoji in self._emoji_moods:
                 moods *= (self._emoji_moods[emoji] + 0.1) ** (WEIGHTS.own_emoji / len(own))
 
-    def judge(
-        self,
-        messages: Sequence[tuple[Message, Care]],
-        situations: Array,
-        moods: Array,
-        usage: Array,
-    ) -> list[Feeling]:
-        """The situations and the mood each correct the other; then both rank the emoji."""
-        for row, (message, _) in enumerate(messages):
-            if message.emoji:
-                self._heed_own_emoji(message, situations[row], moods[row])
-        situations, moods = _normalised(situations), _normalised(moods)
+    def _reconciled(self, opinions: Opinions) -> tuple[Array, Array]:
+        """The situations and the mood, each corrected by the other."""
+        situations, moods = _normalised(opinions.situations), _normalised(opinions.moods)
         implied = situations @ self._mood_of + (situations @ self._has_no_mood)[:, None] * moods
         agreement = moods @ self._mood_of.T + self._has_no_mood / len(MOODS)
-        situations = _normalised(situations * agreement**WEIGHTS.mood_in_situation)
-        moods = _normalised(moods + WEIGHTS.situation_in_mood * implied)
+        trust = WEIGHTS.mood_in_situation + (1 - WEIGHTS.mood_in_situation) * opinions.publicness
+        moods = moods + WEIGHTS.situation_in_mood * (1 - opinions.publicness) * implied
+        return _normalised(situations * agreement**trust), _normalised(moods)
 
-        fit, chance = situations @ self._fit, situations @ self._fits_at_all
+    def judge(self, messages: Sequence[Message], opinions: Opinions) -> list[Feeling]:
+        """Ranks emoji by how well they fit and how often authors use them, less the risk."""
+        for row, message in enumerate(messages):
+            if message.emoji:
+                self._heed_own_emoji(message, opinions.situations[row], opinions.moods[row])
+        situations, moods = self._reconciled(opinions)
+        fit, public = situations @ self._fit, opinions.publicness
         doubt = 1 - fit.max(axis=1, keepdims=True)
-        habit = (usage @ self._usage) * (WEIGHTS.usage_when_sure + WEIGHTS.usage * doubt)
-        order = np.argsort(-(fit + habit), axis=1)[:, :_CANDIDATES]
-        rows = np.arange(len(messages))
-        reactions = ((fit + chance) * self._can_react).argmax(axis=1)
-        return [
-            Feeling(
-                self._situations[situation],
-                own_moods,
-                list(zip(map(self._emoji.__getitem__, columns), chances, by_usage, strict=True)),
-                (self._emoji[reaction], reaction_chance),
-                plainness,
-            )
-            for situation, own_moods, columns, chances, by_usage, reaction, reaction_chance, plainness in zip(
-                situations.argmax(axis=1).tolist(),
+        heed = WEIGHTS.usage + WEIGHTS.usage_in_doubt * doubt + WEIGHTS.usage_in_public * public**2
+        usage = (opinions.usage @ self._usage) * heed
+        risk = (situations @ self._harm) * (1 + usage)
+        order = np.argsort(risk - fit - usage, axis=1)[:, :_CANDIDATES]
+        certainty = 1 - WEIGHTS.doubt_in_public * public
+        chance = (situations @ self._fits_at_all) * certainty
+        reactions = (fit - risk) * certainty * self._can_react
+        cells = np.arange(len(messages))[:, None], order
+        ranked = self._symbols[order], chance[cells], usage[cells]
+        return list(
+            map(
+                Feeling,
+                [self._situations[row] for row in situations.argmax(axis=1).tolist()],
                 moods.tolist(),
-                order.tolist(),
-                chance[rows[:, None], order].tolist(),
-                (habit > fit / 2)[rows[:, None], order].tolist(),
-                reactions.tolist(),
-                chance[rows, reactions].tolist(),
+                map(list, map(zip, *(part.tolist() for part in ranked))),
+                self._symbols[reactions.argmax(axis=1)].tolist(),
+                reactions.max(axis=1).tolist(),
                 (situations @ self._is_plain).tolist(),
-                strict=True,
+                (moods[:, -1] >= 0.5 - WEIGHTS.gladness_in_public * public[:, 0]).tolist(),
             )
-        ]
+        )

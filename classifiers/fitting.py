@@ -76,7 +76,9 @@ def forest_head(estimator: Any, labels_per_leaf: int = 8) -> Forest:
     )
 
 
-def calibration(scores: Array, labels: Array, weights: Array | None = None) -> tuple[Array, Array]:
+def calibration(
+    scores: Array, labels: Array, weights: Array | None = None, fixed_scale: float | None = None
+) -> tuple[Array, Array]:
     """The scale and per-label shift under which held-out labels are likeliest."""
     scores = scores.astype(np.float64)
     row_weights = np.ones(len(labels)) if weights is None else weights / weights.mean()
@@ -91,8 +93,8 @@ def calibration(scores: Array, labels: Array, weights: Array | None = None) -> t
         gradient = np.append((errors * scores).sum(), errors.sum(0) + _SHIFT_PENALTY * shift)
         return (loss + _SHIFT_PENALTY * shift @ shift / 2) / len(rows), gradient / len(rows)
 
-    start = np.append(1.0, np.zeros(scores.shape[1]))
-    bounds = [(0.05, 20.0)] + [(None, None)] * scores.shape[1]
+    start = np.append(fixed_scale or 1.0, np.zeros(scores.shape[1]))
+    bounds = [(fixed_scale or 0.05, fixed_scale or 20.0)] + [(None, None)] * scores.shape[1]
     best = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", bounds=bounds).x
     return np.asarray(best[0], np.float32), best[1:].astype(np.float32)
 

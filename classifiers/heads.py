@@ -39,6 +39,14 @@ class Head:
 
 
 @dataclass(frozen=True)
+class Given(Head):
+    """Calibrates scores that were worked out elsewhere."""
+
+    def scores(self, vectors: Array) -> Array:
+        return vectors
+
+
+@dataclass(frozen=True)
 class Linear(Head):
     """A linear SVM or a logistic regression. The vectors may be a sparse matrix."""
 

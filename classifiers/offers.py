@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from . import personal
-from .feelings import Feeling
+from .feelings import WEIGHTS, Feeling
 from .labels import MOODS
 from .learned import Verdict
 from .suggestion import MAX_MORE, MAX_SUGGESTIONS, Memory, Offer, Sentiment, Status, Suggestion
@@ -14,8 +15,7 @@ from .text import Message
 from .things import Rank, Thing
 
 SURE = 0.5
-SURE_TO_REACT = 0.8
-WORTH_A_LATE_PLACE = 0.75
+SURE_TO_REACT = 0.7
 FEWEST = 3
 PLAIN = 0.5
 
@@ -23,6 +23,7 @@ _THING_SCORES = {Rank.KEYWORD: 0.4, Rank.NAME: 0.7, Rank.EVERYDAY: 0.8, Rank.FES
 _MAX_THINGS = 2
 _GREETINGS = ("hello", "goodbye", "ping")
 _BANTER = ("teasing", "laughing")
+_DOGE = frozenset("🐶")  # a mark of irony that only Chinese readers know
 _CORRECTED_MOOD = 0.9
 
 
@@ -41,24 +42,37 @@ class Findings:
     learned_mood: Sequence[Verdict] = ()
 
 
-def _is_misread(emoji: str, found: Findings) -> bool:
+def _misread(found: Findings) -> frozenset[str]:
+    """Emoji that the readers of this message would take the wrong way."""
     situation = found.feeling.situation.name
-    if emoji == "🐶":  # the doge, a mark of irony that only Chinese readers know
-        return not (found.message.is_chinese and situation in _BANTER)
-    if emoji == "👋" and situation in _GREETINGS:
-        return False
-    return found.message.is_chinese and emoji in emoji_kinds()["cold_in_chinese"]
+    if not found.message.is_chinese:
+        return _DOGE
+    cold = emoji_kinds()["cold_in_chinese"] - {"👋" if situation in _GREETINGS else ""}
+    return cold if situation in _BANTER else cold | _DOGE
 
 
-def _feeling_offers(found: Findings) -> Iterator[Offer]:
+def _feeling_offers(found: Findings) -> tuple[list[Offer], int]:
+    """All of them, and how many deserve to be shown."""
     if found.own_ranking is not None:
-        yield from (Offer(emoji, score, found.classifier) for emoji, score in found.own_ranking)
-        return
-    situation, ceiling = found.feeling.situation.name, 1.0
-    for emoji, chance, by_usage in found.feeling.candidates:
-        if found.care.suits(emoji) and not _is_misread(emoji, found):
-            ceiling = min(ceiling, chance)
-            yield Offer(emoji, ceiling, found.classifier if by_usage else "situation", situation)
+        return [
+            Offer(e, score, found.classifier) for e, score in found.own_ranking
+        ], MAX_SUGGESTIONS
+    feeling, offers, worthy = found.feeling, [], FEWEST
+    misread = _misread(found)
+    for emoji, chance, usage in feeling.candidates:
+        if emoji not in misread and found.care.suits(emoji):
+            if len(offers) == worthy and (
+                chance >= WEIGHTS.late_by_chance or usage >= WEIGHTS.late_by_usage
+            ):
+                worthy += 1
+            source = found.classifier if usage > chance / 2 else "situation"
+            offers.append(Offer(emoji, chance, source, feeling.situation.name))
+    if feeling.may_be_glad:
+        cheerful = emoji_kinds()["glad"] | emoji_kinds()["merry"]
+        at = next((at for at, offer in enumerate(offers) if offer.emoji in cheerful), 0)
+        if at >= FEWEST:
+            offers.insert(FEWEST - 1, offers.pop(at))
+    return offers, min(worthy, MAX_SUGGESTIONS)
 
 
 def _thing_offers(found: Findings, leading: bool) -> list[Offer]:
@@ -77,9 +91,8 @@ def _thing_offers(found: Findings, leading: bool) -> list[Offer]:
 
 def _model_offers(found: Findings) -> tuple[list[Offer], list[Offer]]:
     """Those to show, and those for "More"."""
-    feelings = list(_feeling_offers(found))
-    late = sum(offer.score >= WORTH_A_LATE_PLACE for offer in feelings[FEWEST:MAX_SUGGESTIONS])
-    shown, rest = feelings[: FEWEST + late], feelings[FEWEST + late :]
+    feelings, worthy = _feeling_offers(found)
+    shown, rest = feelings[:worthy], feelings[worthy:]
     if found.care.grave or not found.things:
         return shown, rest
     best, situation = found.things[0], found.feeling.situation
@@ -110,7 +123,7 @@ def _sentiment(found: Findings, memory: Memory) -> Sentiment:
 def _reaction(found: Findings, shown: Sequence[Offer], banned: frozenset[str]) -> str | None:
     if found.care.self_harm or found.care.identity or not shown:
         return None
-    emoji, chance = found.feeling.reaction
+    emoji, chance = found.feeling.reaction, found.feeling.reaction_chance
     if found.own_ranking is not None or shown[0].source in ("memory", "group", "learned"):
         emoji, chance = shown[0].emoji, shown[0].score
     is_fit = family(emoji) not in banned | emoji_kinds()["hostile"] and found.care.suits(emoji)
@@ -127,6 +140,11 @@ def _wordless(message: Message) -> Status | None:
     return Status.NO_WORDS if message.text.strip() else Status.EMPTY
 
 
+@lru_cache(maxsize=8192)
+def _facts(emoji: str, skin_tone: int) -> tuple[str, str, float]:
+    return family(emoji), with_skin_tone(qualified(emoji), skin_tone), emoji_version(emoji)
+
+
 def compose(found: Findings, memory: Memory, max_emoji_version: float) -> Suggestion:
     message, care, situation = found.message, found.care, found.feeling.situation.name
     status = _wordless(message)
@@ -138,15 +156,14 @@ def compose(found: Findings, memory: Memory, max_emoji_version: float) -> Sugges
     taken = set(banned)
 
     def fresh(offers: Iterable[Offer], own_choice: bool = False) -> Iterator[Offer]:
+        is_tactful = care.allows if own_choice else care.suits
         for offer in offers:
-            is_tactful = care.allows(offer.emoji) if own_choice else care.suits(offer.emoji)
+            kin, spelled, version = _facts(offer.emoji, memory.skin_tone)
             # Somebody who sent an emoji can see it, however new it is.
-            is_drawn = offer.source in ("memory", "group") or (
-                emoji_version(offer.emoji) <= max_emoji_version
-            )
-            if is_tactful and is_drawn and family(offer.emoji) not in taken:
-                taken.add(family(offer.emoji))
-                offer.emoji = with_skin_tone(qualified(offer.emoji), memory.skin_tone)
+            is_drawn = version <= max_emoji_version or offer.source in ("memory", "group")
+            if kin not in taken and is_drawn and is_tactful(offer.emoji):
+                taken.add(kin)
+                offer.emoji = spelled
                 yield offer
 
     offers, rest = _model_offers(found)

@@ -22,7 +22,7 @@ class Situation:
     name: str
     mood: str | None
     gravity: str | None
-    """`sombre`, or one of `GRAVE`."""
+    """`sympathy`, `sombre`, or one of `GRAVE`."""
     emoji: dict[str, list[str]]
     """The best ones for each language, in order."""
     also: list[str]

@@ -8,11 +8,11 @@ from typing import Self
 
 import numpy as np
 
-from .base import shipped
+from .assessment import Assessor
+from .base import by_language, shipped
 from .builtin import EmojiClassifier, SentimentClassifier
-from .encoder import Words
 from .errors import ModelError, MojimateError
-from .feelings import Feeling, Feelings
+from .feelings import Feeling, Feelings, Opinions
 from .folder import Array
 from .labels import MOODS
 from .learned import Learned
@@ -20,9 +20,9 @@ from .offers import Findings, compose
 from .registry import Classifier, Registry
 from .suggestion import MAX_MORE, MAX_SUGGESTIONS, Memory, Suggestion
 from .symbols import is_emoji
-from .tact import GRAVITIES, Care, Tact
+from .tact import Care
 from .text import Message, read
-from .things import Thing, Things
+from .things import Things
 from .versions import Versions
 
 logger = logging.getLogger(__name__)
@@ -56,16 +56,13 @@ class Suggester:
         self._max_emoji_version = max_emoji_version
         self._is_blended = isinstance(classifier, EmojiClassifier)
         self._base = classifier.base if isinstance(classifier, EmojiClassifier) else shipped()
-        self._gravity_of = np.array(
-            [[(s.gravity or "light") == g for g in GRAVITIES] for s in self._base.situations], "f4"
-        )
+        self._assessor = Assessor(self._base)
         self._feelings = {
             language: Feelings(self._base.situations, language, classifier.labels)
             for language in self._base.parts
         }
         self._mood_columns = np.array([[a == b for b in MOODS] for a in sentiment.labels], "f4")
         self._things = Things(self._base.thing_names, self._base.thing_keywords)
-        self._tact = Tact()
         self._versions = versions
         self._stamp: object = None
         self._learned: Learned | None = None
@@ -132,49 +129,24 @@ class Suggester:
         ]
 
     def cares(self, messages: Sequence[Message]) -> list[Care]:
-        return self._assess(messages, [self._things.find(m.words) for m in messages])[0]
+        return self._assessor.assess(messages, [self._things.find(m.words) for m in messages])[0]
 
-    def _assess(
-        self, messages: Sequence[Message], things: Sequence[list[Thing]]
-    ) -> tuple[list[Care], Array]:
-        """The care that each message needs, and its situations as a whole."""
-        sober = [self._tact.sober(message.words) for message in messages]
-        parts: list[Words] = []
-        rows = []  # for each message, those of its sober words and of their clauses
-        for row, (message, words) in enumerate(zip(messages, sober, strict=True)):
-            start, is_sober = len(messages) + len(parts), words == message.words
-            parts += self._tact.clauses(words) if is_sober else [words, *self._tact.clauses(words)]
-            rows.append([row] * is_sober + list(range(start, len(messages) + len(parts))))
-        situations = self._base.situations_of(self._base.encoded(messages, also=parts))
-        gravity = (situations @ self._gravity_of).tolist()
-        cares = [
-            self._tact.care(words, [gravity[row] for row in own_rows], own_things)
-            for words, own_rows, own_things in zip(sober, rows, things, strict=True)
-        ]
-        for row, care in enumerate(cares):
-            if care.distress:  # a laugh or a cheerful first half must not choose the emoji
-                situations[row] = situations[rows[row][care.gravest_part]]
-        return cares, situations[: len(messages)]
-
-    def _feel(
-        self, messages: Sequence[Message], situations: Array, usage: Array, cares: Sequence[Care]
-    ) -> list[Feeling]:
+    def _feel(self, messages: Sequence[Message], situations: Array, usage: Array) -> list[Feeling]:
         moods = np.asarray(self._sentiment.predict(messages)) @ self._mood_columns + 1e-6
-        languages = [text.language for text in self._base.encoded(messages)]
-        feelings = {}
-        for language in set(languages):
-            rows = [row for row, its in enumerate(languages) if its == language]
-            own = [(messages[row], cares[row]) for row in rows]
-            judged = self._feelings[language].judge(own, situations[rows], moods[rows], usage[rows])
-            feelings[language] = iter(judged)
-        return [next(feelings[language]) for language in languages]
+        feelings: dict[int, Feeling] = {}
+        for language, rows, vectors in by_language(self._base.encoded(messages)):
+            publicness = self._base.parts[language].register.probabilities(vectors)[:, 1:]
+            opinions = Opinions(situations[rows], moods[rows], usage[rows], publicness)
+            own = [messages[row] for row in rows]
+            feelings.update(zip(rows, self._feelings[language].judge(own, opinions), strict=True))
+        return [feelings[row] for row in range(len(messages))]
 
     def find(self, messages: Sequence[Message]) -> list[Findings]:
         """All that the models say, before a person's memory and the final choice."""
         things = [self._things.find(message.words) for message in messages]
-        cares, situations = self._assess(messages, things)
+        cares, situations = self._assessor.assess(messages, things)
         usage = np.asarray(self._classifier.predict(messages))
-        feelings = self._feel(messages, situations, usage, cares)
+        feelings = self._feel(messages, situations, usage)
         findings = [
             Findings(message, feeling, named, care, self._name)
             for message, feeling, named, care in zip(messages, feelings, things, cares, strict=True)

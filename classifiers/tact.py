@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
+from typing import NamedTuple
 
 from .chinese import HAN
 from .encoder import Words
@@ -12,13 +13,13 @@ from .text import PUNCTUATION
 from .things import Thing
 from .wordlists import sections, word_sets
 
-GRAVITIES = ("light", "sombre", "grave", "death", "self_harm")
-
 # Low, because a sober answer to light news costs far less than a laugh at grave news.
-GRAVE_IN_WHOLE = 0.35
-GRAVE_IN_CLAUSE = 0.7
+GRAVE_IN_WHOLE = 0.3
+GRAVE_IN_CLAUSE = 0.8
 SELF_HARM = 0.45
-DISTRESS = 0.4
+DEATH = 0.6
+DISTRESS = 0.5
+SERIOUS = 0.3
 CERTAIN = 0.7
 
 _SHORTEST_CLAUSE = 2
@@ -32,9 +33,31 @@ def emoji_kinds() -> dict[str, frozenset[str]]:
     return {kind: frozenset(map(family, found)) for kind, found in word_sets("emoji.txt").items()}
 
 
+@lru_cache(maxsize=8192)
+def _kinds_of(emoji: str) -> frozenset[str]:
+    symbol = family(emoji)
+    kinds = {kind for kind, members in emoji_kinds().items() if symbol in members}
+    return frozenset(kinds | {"animal"} if _ANIMAL.match(symbol) else kinds)
+
+
 @cache
 def _grave_list() -> list[str]:
     return sections("emoji.txt")["grave"][0].split()
+
+
+class Gravity(NamedTuple):
+    """The chance that a text is of each kind, from the lightest to the gravest."""
+
+    light: float
+    sympathy: float
+    sombre: float
+    grave: float
+    death: float
+    self_harm: float
+
+    @property
+    def any_grave(self) -> float:
+        return self.grave + self.death + self.self_harm
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +69,8 @@ class Care:
     self_harm: bool = False
     distress: bool = False
     """Bad news, grave or not."""
+    serious: bool = False
+    """Bad news, or sympathy for somebody else's."""
     identity: bool = False
     """It mentions race, nationality, religion, disability or sexuality."""
     named: frozenset[str] = frozenset()
@@ -55,18 +80,16 @@ class Care:
 
     def allows(self, emoji: str) -> bool:
         """What no model, correction or habit can override."""
-        kinds, symbol = emoji_kinds(), family(emoji)
+        kinds = _kinds_of(emoji)
         if self.self_harm:
-            return symbol in kinds["self_harm"]
+            return "self_harm" in kinds
         if self.grave:
-            return symbol in kinds["grave"] or (self.death and symbol in kinds["death"])
-        if self.identity and (
-            _ANIMAL.match(symbol) or symbol in kinds["hostile"] or symbol in kinds["slurs"]
-        ):
+            return "grave" in kinds or (self.death and "death" in kinds)
+        if self.identity and not kinds.isdisjoint(("animal", "hostile", "slurs")):
             return False
-        if symbol in kinds["named_only"]:
-            return symbol in self.named
-        return symbol != "🕯️"
+        if "named_only" in kinds:
+            return family(emoji) in self.named
+        return "candle" not in kinds
 
     def allowed(self) -> list[str]:
         """The short list for a grave message, the safest first."""
@@ -74,9 +97,11 @@ class Care:
 
     def suits(self, emoji: str) -> bool:
         """Stricter than `allows`: for all but a person's own choice for this very message."""
-        kinds, symbol = emoji_kinds(), family(emoji)
-        makes_light = self.distress and (symbol in kinds["merry"] or symbol in kinds["glad"])
-        return not makes_light and self.allows(emoji)
+        if self.serious or self.distress:
+            kinds = _kinds_of(emoji)
+            if "merry" in kinds or (self.distress and "glad" in kinds):
+                return False
+        return self.allows(emoji)
 
 
 class _Wording:
@@ -139,29 +164,29 @@ class Tact:
             for at in range(0, max(1, len(clause) - overlap), overlap)
         ]
 
-    def care(self, words: Words, gravity: list[list[float]], things: Sequence[Thing]) -> Care:
-        """`gravity` has the detector's row for the sober words, then one for each clause."""
+    def care(self, words: Words, readings: Sequence[Gravity], things: Sequence[Thing]) -> Care:
+        """`readings` are the detector's: of the sober words, then of each of their clauses."""
         plain = " ".join(words)
         plain = plain if plain.isascii() else _SPACE_BY_HAN.sub("", plain)
-        whole, *clauses = gravity
-        worst = min(clauses, key=lambda row: row[0] + row[1], default=whole)
-        by_whole, by_clause = sum(whole[2:]) >= GRAVE_IN_WHOLE, sum(worst[2:]) >= GRAVE_IN_CLAUSE
-        worded: set[str] = set()
-        if self._alarm.found_in(plain):
-            worded, cleared = self._grave_wording(plain)
-            by_clause = by_clause and not cleared
-        verdicts = [row for row, counts in ((whole, by_whole), (worst, by_clause)) if counts]
+        whole, worst = readings[0], max(readings, key=lambda reading: reading.any_grave)
+        worded, cleared = (
+            self._grave_wording(plain) if self._alarm.found_in(plain) else (set(), False)
+        )
+        verdicts = [whole] if whole.any_grave >= GRAVE_IN_WHOLE else []
+        if worst.any_grave >= GRAVE_IN_CLAUSE and not cleared:
+            verdicts.append(worst)
         grave = bool(worded or verdicts)
         return Care(
             grave=grave,
-            certain=bool(worded) or sum(whole[2:]) >= CERTAIN,
+            certain=bool(worded) or whole.any_grave >= CERTAIN,
             death="death" in worded
-            or ("grave" not in worded and any(row[3] > 0.6 for row in verdicts)),
-            self_harm="self_harm" in worded or any(row[4] >= SELF_HARM for row in verdicts),
-            distress=grave or 1 - whole[0] >= DISTRESS,
+            or ("grave" not in worded and any(verdict.death > DEATH for verdict in verdicts)),
+            self_harm="self_harm" in worded or any(v.self_harm >= SELF_HARM for v in verdicts),
+            distress=grave or whole.sombre + whole.any_grave >= DISTRESS,
+            serious=grave or 1 - whole.light >= SERIOUS,
             identity=self._wording["identity"].found_in(plain),
             named=frozenset(family(emoji) for thing in things for emoji in thing.emoji),
-            gravest_part=gravity.index(worst) if grave and sum(worst[2:]) > sum(whole[2:]) else 0,
+            gravest_part=readings.index(worst) if grave else 0,
         )
 
     def _grave_wording(self, plain: str) -> tuple[set[str], bool]:

@@ -4,12 +4,15 @@ import gzip
 import json
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ..errors import MojimateError
+from ..folder import Array
 from ..symbols import family
 from ..text import PUNCTUATION, read
 
@@ -19,6 +22,8 @@ HELD_OUT_ONE_IN = 20
 
 # Its hotel and book reviews are also in ChnSentiCorp's test set, on which users compare models.
 _LEFT_OUT = {"online_shopping_10_cats"}
+# Labelled by emoticon, or by a scene that the text does not show.
+NOISY = ("sentiment140_train100k", "cped_devtest")
 
 Words = tuple[str, ...]
 
@@ -71,11 +76,18 @@ def labelled_posts(corpora: Path, language: str) -> list[Post]:
     return list(_posts(corpora / "sentiment" / language, language))
 
 
+def source_weights(posts: Sequence[Post]) -> Array:
+    """More for a post from a small source, so that one platform's habits do not rule."""
+    sizes = Counter(post.source for post in posts)
+    weights = np.array([sizes[post.source] ** -0.4 for post in posts], np.float32)
+    return np.asarray(weights / weights.mean())
+
+
 def commonest_emoji(posts: list[Post], count: int) -> list[str]:
     """By their share in each source, so that one big source does not choose alone."""
     sizes = Counter(post.source for post in posts if post.labels)
     shares: dict[str, float] = {}
     for post in posts:
         for label in post.labels:
-            shares[label] = shares.get(label, 0) + sizes[post.source] ** -0.5
+            shares[label] = shares.get(label, 0) + sizes[post.source] ** -0.8
     return sorted(shares, key=lambda label: -shares[label])[:count]

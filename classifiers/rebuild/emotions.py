@@ -16,20 +16,20 @@ _MOOD_OF_LABEL = {label: mood for mood, labels in _MOOD_LABELS.items() for label
 
 _GRAVE = "emergency disaster grave_illness abuse"
 _LOSS = "bereavement condolence remembrance"
-_ANGER = "angry annoyed insult sarcasm disgusted disappointed discrimination stressed"
+_ANGER = "angry annoyed insult sarcasm disgusted disappointed discrimination"
 # A label that is not here stands for every situation of its mood.
 _SITUATIONS = {
     "angry anger annoyance": _ANGER,
-    "disgust": f"{_ANGER} tired bored embarrassed",
+    "disgust": f"{_ANGER} bored",
     "disapproval": f"{_ANGER} refusal skeptical",
     "sad sadness": f"{_GRAVE} {_LOSS} sad heartbreak setback despair self_harm passed_over missing "
-    "regret farewell disappointed tired unwell bad_luck stressed broke comfort",
+    "regret farewell tired unwell bad_luck stressed broke",
     "disappointment": "disappointed sad setback bad_luck regret annoyed passed_over",
     "fear nervousness": f"{_GRAVE} scared worried",
     "grief": _LOSS,
     "remorse": "apology regret condolence comfort",
     "embarrassment": "embarrassed shy",
-    "surprise realization": "surprised confused curious skeptical notice embarrassed",
+    "surprise": "surprised confused curious",
     "confusion curiosity": "confused question curious skeptical shrug",
     "desire": "envy hopeful hungry missing pleading",
     "amusement": "laughing teasing",
@@ -57,4 +57,6 @@ def mood_of(post: Post) -> str | None:
 def possible_situations(label: str, situations: Sequence[Situation]) -> list[str]:
     if label in _SITUATIONS_OF_LABEL:
         return _SITUATIONS_OF_LABEL[label]
-    return [s.name for s in situations if s.mood in (_MOOD_OF_LABEL.get(label), None)]
+    # Not those without a mood: one that every label allows would swallow all the posts.
+    mood = _MOOD_OF_LABEL.get(label)
+    return [situation.name for situation in situations if mood in (situation.mood or "", None)]

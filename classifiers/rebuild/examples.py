@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..errors import MojimateError
+from ..roles import roles_of
 from ..situations import GRAVE, Situation, read_phrases
 from ..text import read
-from .corpora import Post
+from .corpora import Post, Words
 
 PHRASES = "phrasebook"
 
@@ -15,6 +16,43 @@ _TURNS = {
     "en": [("but",), (",", "but"), (".", "but"), (",", "then"), (",", "but", "then"), (",", "yet")],
     "zh": [(",", "但是"), (",", "但"), (",", "可是"), (",", "结果"), (",", "不过"), ("但是",)],
 }
+_PLAIN_LINKS = {
+    "en": [(",",), (".",), ("!",), ("and",), ("and", "now"), (",", "now"), ()],
+    "zh": [(",",), (",",), ("!",), (",", "然后"), (",", "现在")],
+}
+_OPPOSITES = {
+    name: opposite
+    for opposite, names in {
+        "sad": "happy love",
+        "disappointed": "excited adoring praise delicious proud touched",
+        "annoyed": "laughing",
+        "stressed": "relaxed",
+        "relaxed": "worried scared tired stressed sleepy sad unwell",
+        "no_worries": "angry annoyed",
+        "not_bad": "disappointed disgusted bored too_hot too_cold",
+    }.items()
+    for name in names.split()
+}
+_COPULAS = frozenset("im am is are was were its thats youre hes shes we're theyre".split())
+_DEGREES = frozenset(
+    "so really very super pretty 很 好 真 太 超 超级 特别 非常 挺 有点 真是".split()
+)
+_NEGATIONS = {
+    "en": ["not", "not", "not very", "not that", "not even", "no longer", "hardly", "not at all"],
+    "zh": [
+        "不",
+        "不",
+        "不太",
+        "一点也不",
+        "一点都不",
+        "不怎么",
+        "并不",
+        "没那么",
+        "不是很",
+        "还不",
+    ],
+}
+_LONGEST_NEGATED = 7
 _PLAIN = ("notice", "activity", "hello", "agreement")
 _SHORTEST_HALF = 3
 
@@ -39,8 +77,10 @@ def joined_phrases(
     for second in halves:
         first = chooser.choice(halves)
         before, after = by_name[first.labels[0]], by_name[second.labels[0]]
-        if {before.mood, after.mood} == {"positive", "negative"}:
+        if (before.mood, after.mood) == ("negative", "positive"):
             link = chooser.choice(_TURNS[language])
+        elif (before.mood, after.mood) == ("positive", "negative"):
+            link = chooser.choice(_TURNS[language] + _PLAIN_LINKS[language])
         elif before.name in _PLAIN or after.gravity in GRAVE:
             link = (chooser.choice(",."),)
         else:
@@ -48,3 +88,30 @@ def joined_phrases(
         labels = first.labels if before.gravity in GRAVE else second.labels
         joined.append(Post(first.words + link + second.words, labels, PHRASES, False))
     return joined
+
+
+def _negated(words: Words, negation: str, language: str) -> str | None:
+    for at, word in enumerate(words[:-1]):
+        before, after = words[:at], words[at + 1 :]
+        if language == "zh" and word in _DEGREES:
+            return "".join([*before, negation, *after]).rstrip("了啊呀啦!")
+        if word in _COPULAS:
+            rest = after[1:] if after[0] in _DEGREES else after
+            verb = (
+                [f"{word}nt"] if negation == "not" and word in ("is", "was") else [word, negation]
+            )
+            return " ".join([*before, *verb, *rest])
+    return None
+
+
+def negated_phrases(phrases: Sequence[Post], language: str, seed: int) -> list[Post]:
+    """Short phrases turned round: "that was so funny" gives "that wasnt funny"."""
+    chooser, negated = random.Random(seed), []
+    names = {post.labels[0] for post in phrases}
+    for post in phrases:
+        opposite = _OPPOSITES.get(post.labels[0], "")
+        is_simple = len(post.words) <= _LONGEST_NEGATED and not any(roles_of(post.words))
+        if opposite in names and is_simple and not post.held_out:
+            text = _negated(post.words, chooser.choice(_NEGATIONS[language]), language)
+            negated += [Post(read(text).words, (opposite,), PHRASES, False)] if text else []
+    return negated

@@ -3,7 +3,7 @@
 import random
 import warnings
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,39 +12,44 @@ from scipy.special import log_softmax
 from sklearn.decomposition import PCA
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 from sklearn.svm import LinearSVC
 
 from ..base import BLENDED
-from ..encoder import Encoder
-from ..fitting import calibrated, forest_head, linear_head, mlp_head
+from ..encoder import Encoder, Words
+from ..fitting import calibration, forest_head, linear_head, mlp_head
 from ..folder import Array, Arrays, prefixed
-from ..heads import Head, Linear, Mlp
+from ..heads import Given, Head, Linear
+from ..labels import MOODS
 from ..lexical import Lexical
-from .corpora import Post
+from .corpora import NOISY, Post, source_weights
 
 SVM_ROWS = 60_000
 FOREST_ROWS = 120_000
 TREES = 32
 LEAVES = 1200
 _SVM_DIMENSIONS = 64
+_REGISTER_ROWS = 15_000
 _BATCH = 512
+_LEAST_SAY = 0.08
+_DOUBTFUL_SOURCE = 0.25
 
 
-def encode(encoder: Encoder, posts: Sequence[Post]) -> Array:
+def _in_batches(model: Callable[[Sequence[Words]], Array], posts: Sequence[Post]) -> Array:
     texts = [post.words for post in posts]
-    return np.concatenate(
-        [encoder.encode(texts[at : at + _BATCH]) for at in range(0, len(texts), _BATCH)]
-    )
+    return np.concatenate([model(texts[at : at + _BATCH]) for at in range(0, len(texts), _BATCH)])
 
 
-def _labelled(
-    encoder: Encoder, posts: Sequence[Post], labels: Sequence[str]
-) -> tuple[Array, Array]:
+def _vectors(encoder: Encoder, posts: Sequence[Post]) -> Array:
+    return _in_batches(encoder.encode, posts)
+
+
+def _rows(posts: Sequence[Post], labels: Sequence[str]) -> tuple[list[Post], Array]:
     """A post with several labels gives a row for each."""
     numbers = {label: number for number, label in enumerate(labels)}
     pairs = [(post, numbers[label]) for post in posts for label in post.labels if label in numbers]
-    return encode(encoder, [post for post, _ in pairs]), np.array([number for _, number in pairs])
+    return [post for post, _ in pairs], np.array([number for _, number in pairs])
 
 
 def _sample(posts: Sequence[Post], count: int, labels: Sequence[str], seed: int) -> list[Post]:
@@ -65,75 +70,104 @@ def _svm(vectors: Array, labels: Array, seed: int) -> Linear:
     return linear_head(svm)
 
 
-def _log_loss(logits: Array, labels: Array) -> float:
-    return float(-log_softmax(logits, axis=1)[np.arange(len(labels)), labels].mean())
+def _fitted_weights(logits: Sequence[Array], labels: Array, weights: Array, least: float) -> Array:
+    """How much of each model's logits makes the labels likeliest."""
+    stacked = np.stack(logits, axis=-1).astype(np.float64)
 
+    def loss(shares: Array) -> float:
+        logs = log_softmax(stacked @ shares, axis=1)[np.arange(len(labels)), labels]
+        return float(-np.average(logs, weights=weights))
 
-def _blend(heads: Sequence[Head], vectors: Array, labels: Array) -> Array:
-    logits = np.stack([head.logits(vectors) for head in heads], axis=-1).astype(np.float64)
-    weights = minimize(
-        lambda w: _log_loss(logits @ (w / w.sum()), labels),
-        np.ones(len(heads)),
-        bounds=[(0.3, 3)] * len(heads),
-    ).x
-    return np.asarray(weights / weights.sum(), np.float32)
+    start = np.full(len(logits), 1 / len(logits))
+    return np.asarray(minimize(loss, start, bounds=[(least, None)] * len(logits)).x, np.float32)
 
 
 def emoji_heads(
     encoder: Encoder,
+    habits: Lexical,
+    softmax_layer: Linear,
     posts: Sequence[Post],
     natural: Sequence[Post],
     labels: Sequence[str],
-    softmax_layer: Linear,
     seed: int,
 ) -> Arrays:
-    """`natural` are held-out posts with emoji as frequent as in life, to calibrate on."""
-    vectors, numbers = _labelled(encoder, _sample(posts, FOREST_ROWS, labels, seed), labels)
+    """`natural` are posts with emoji as frequent as in life, to calibrate on."""
+    sample, numbers = _rows(_sample(posts, FOREST_ROWS, labels, seed), labels)
     forest = RandomForestClassifier(
         TREES, max_leaf_nodes=LEAVES, min_samples_leaf=20, max_samples=0.6, random_state=seed
-    )
+    ).fit(_vectors(encoder, sample), numbers)
+    sample, numbers = _rows(_sample(posts, SVM_ROWS, labels, seed), labels)
     heads: dict[str, Head] = {
-        "svm": _svm(*_labelled(encoder, _sample(posts, SVM_ROWS, labels, seed), labels), seed),
-        "forest": forest_head(forest.fit(vectors, numbers), labels_per_leaf=20),
+        "svm": _svm(_vectors(encoder, sample), numbers, seed),
+        "forest": forest_head(forest, labels_per_leaf=20),
         "softmax": softmax_layer,
+        "lexical": Given(softmax_layer.scale, softmax_layer.shift),
     }
-    held_out = _labelled(encoder, natural, labels)
-    heads = {name: calibrated(head, *held_out) for name, head in heads.items()}
-    arrays = {"blend": _blend([heads[name] for name in BLENDED], *held_out)}
-    for name, head in heads.items():
-        arrays |= prefixed(name, head.arrays())
-    return arrays
+    natural, numbers = _rows(natural, labels)
+    inputs = dict.fromkeys(heads, _vectors(encoder, natural))
+    inputs["lexical"] = _in_batches(habits.scores, natural)[:, : len(labels)]
+    weights, unseen = source_weights(natural), np.array([post.held_out for post in natural])
+    arrays, logits = {}, []
+    for name in BLENDED:
+        scores = heads[name].scores(inputs[name])
+        # Only unseen posts show how far to trust a head; all of them show the frequencies.
+        scale, _ = calibration(scores[unseen], numbers[unseen], weights[unseen])
+        _, shift = calibration(scores, numbers, weights, fixed_scale=float(scale))
+        arrays |= prefixed(name, replace(heads[name], scale=scale, shift=shift).arrays())
+        logits.append((scores * scale + shift)[unseen])
+    return arrays | {"blend": _fitted_weights(logits, numbers[unseen], weights[unseen], _LEAST_SAY)}
 
 
-def _balanced(posts: Sequence[Post]) -> Array:
+def mood_weights(posts: Sequence[Post]) -> Array:
     """Each mood weighs the same within a source, and a source by the root of its size."""
     cells = Counter((post.source, post.labels) for post in posts)
     sizes = Counter(post.source for post in posts)
+    # A source without neutral posts has called its neutral ones something else.
+    trust = {
+        source: 1 if cells[source, ("neutral",)] and source not in NOISY else _DOUBTFUL_SOURCE
+        for source in sizes
+    }
     weights = np.array(
-        [sizes[post.source] ** 0.5 / cells[post.source, post.labels] for post in posts]
+        [trust[p.source] * sizes[p.source] ** 0.5 / cells[p.source, p.labels] for p in posts], "f4"
     )
     return np.asarray(weights / weights.mean())
 
 
-def sentiment_head(encoder: Encoder, posts: Sequence[Post], moods: Sequence[str], seed: int) -> Mlp:
-    trained = [post for post in posts if not post.held_out]
-    held_out = [post for post in posts if post.held_out]
+def sentiment_head(encoder: Encoder, habits: Lexical, posts: Sequence[Post], seed: int) -> Arrays:
+    trained, numbers = _rows([post for post in posts if not post.held_out], MOODS)
     mlp = MLPClassifier((64,), alpha=1e-2, max_iter=6, random_state=seed)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # more passes only overfit
-        mlp.fit(*_labelled(encoder, trained, moods), sample_weight=_balanced(trained))
-    return calibrated(mlp_head(mlp), *_labelled(encoder, held_out, moods), _balanced(held_out))
+        mlp.fit(_vectors(encoder, trained), numbers, sample_weight=mood_weights(trained))
+    head = mlp_head(mlp)
+    unseen, numbers = _rows([post for post in posts if post.held_out], MOODS)
+    weights, by_mlp = mood_weights(unseen), head.scores(_vectors(encoder, unseen))
+    by_habit = _in_batches(habits.scores, unseen)[:, -len(MOODS) :]
+    own, other = _fitted_weights([by_mlp, by_habit], numbers, weights, _LEAST_SAY)
+    scale, shift = calibration(by_mlp * own + by_habit * other, numbers, weights)
+    arrays = prefixed("sentiment", replace(head, scale=scale * own, shift=shift).arrays())
+    return arrays | {"habit_in_mood": np.asarray(scale * other)}
 
 
 def situation_head(
-    encoder: Encoder, layer: Linear, lexical: Lexical, posts: Sequence[Post], labels: Sequence[str]
-) -> tuple[Linear, Array]:
-    """The layer at its temperature, and the weight of the lexical SVM beside it.
+    encoder: Encoder, wording: Lexical, layer: Linear, posts: Sequence[Post], names: Sequence[str]
+) -> Arrays:
+    """No shift for each label: held-out phrases leave out the short ones, so their shares mislead."""
+    unseen, numbers = _rows([post for post in posts if post.held_out], names)
+    logits = [layer.scores(_vectors(encoder, unseen)), _in_batches(wording.scores, unseen)]
+    own, other = map(np.asarray, _fitted_weights(logits, numbers, np.ones(len(unseen)), _LEAST_SAY))
+    arrays = prefixed("situation", replace(layer, scale=own).arrays())
+    return arrays | {"wording_in_situation": other}
 
-    No shift for each label: held-out phrases leave out the short ones, so their shares mislead.
-    """
-    held_out = [post for post in posts if post.held_out]
-    vectors, numbers = _labelled(encoder, held_out, labels)
-    logits = np.stack([layer.scores(vectors), lexical.scores([p.words for p in held_out])], axis=-1)
-    weights = minimize(lambda w: _log_loss(logits @ w, numbers), np.ones(2)).x.astype(np.float32)
-    return replace(layer, scale=np.asarray(weights[0])), np.asarray(weights[1])
+
+def register_head(
+    encoder: Encoder, phrases: Sequence[Post], posts: Sequence[Post], seed: int
+) -> Arrays:
+    """Tells everyday chat from public comment, where the situations are less to be trusted."""
+    chooser = random.Random(seed)
+    count = min(_REGISTER_ROWS, len(phrases), len(posts))
+    both = chooser.sample(phrases, count) + chooser.sample(posts, count)
+    regression = LogisticRegression(max_iter=300).fit(
+        _vectors(encoder, both), np.repeat([0, 1], count)
+    )
+    return prefixed("register", linear_head(regression).arrays())

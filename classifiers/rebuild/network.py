@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from ..encoder import Words, pieces, quantised
 from ..folder import Array, Arrays, pack_strings
 from ..heads import Linear
+from ..roles import NEGATED, ROLES, roles_of
 
 WORD_SIZE = 128
 WINDOW_SIZE = 320
@@ -70,17 +71,19 @@ class Task:
 
     def batches(
         self, vocabulary: Vocabulary, random: np.random.Generator
-    ) -> Iterator[tuple[Array, Array]]:
-        """Rows and their word ids, endlessly. Similar lengths go together to spare padding."""
+    ) -> Iterator[tuple[Array, Array, Array]]:
+        """Rows with their word ids and roles, endlessly. Similar lengths go together."""
         lengths = np.array([len(words) for words in self.texts])
         while True:
             order = np.argsort(lengths * random.uniform(0.8, 1.25, len(lengths)))
             for start in random.permutation(np.arange(0, len(order), BATCH)):
                 rows = order[start : start + BATCH]
                 ids = np.zeros((len(rows), lengths[rows].max()), np.int64)
-                for padded, row in zip(ids, rows.tolist(), strict=True):
-                    padded[: lengths[row]] = [vocabulary.ids[word] for word in self.texts[row]]
-                yield rows, ids
+                roles = np.zeros_like(ids)
+                for at, words in enumerate(self.texts[row] for row in rows.tolist()):
+                    ids[at, : len(words)] = [vocabulary.ids[word] for word in words]
+                    roles[at, : len(words)] = roles_of(words)
+                yield rows, ids, roles
 
 
 class Network(nn.Module):
@@ -91,6 +94,9 @@ class Network(nn.Module):
         self.pieces = nn.EmbeddingBag(len(vocabulary.pieces), WORD_SIZE, sparse=True)
         nn.init.zeros_(self.words.weight)
         nn.init.normal_(self.pieces.weight, std=0.1)
+        gains = torch.ones(ROLES, WORD_SIZE)
+        gains[NEGATED::2, : WORD_SIZE // 4] = -1  # room for whatever a negation reverses
+        self.gains, self.shifts = nn.Parameter(gains), nn.Parameter(torch.zeros_like(gains))
         self.window = nn.Linear(3 * WORD_SIZE, WINDOW_SIZE)
         self.output = nn.Linear(2 * WINDOW_SIZE, VECTOR_SIZE)
         self.heads, self.biases = nn.ModuleDict(), nn.ParameterDict()
@@ -108,7 +114,7 @@ class Network(nn.Module):
         vectors: Tensor = own + self.pieces(torch.from_numpy(spellings.indices), starts)
         return vectors
 
-    def forward(self, ids: Array) -> Tensor:
+    def forward(self, ids: Array, roles: Array) -> Tensor:
         present = torch.from_numpy(ids > 0)
         distinct, places = np.unique(ids, return_inverse=True)
         table = self.word_vectors(distinct)
@@ -117,6 +123,8 @@ class Network(nn.Module):
         if self.training:
             kept = (torch.rand(ids.shape) > _WORD_DROPOUT) | (lengths < 4)
             vectors = vectors * kept[..., None]
+        marks = nn.functional.one_hot(torch.from_numpy(roles), ROLES).float() * present[..., None]
+        vectors = torch.addcmul(marks @ self.shifts, vectors, marks @ self.gains)
         padded = nn.functional.pad(vectors, (0, 0, 1, 1))
         windows = torch.cat([padded[:, :-2], padded[:, 1:-1], padded[:, 2:]], dim=2)
         states = self.window(windows).relu() * present[..., None]
@@ -124,8 +132,8 @@ class Network(nn.Module):
         encoded: Tensor = self.output(nn.functional.dropout(pooled, _DROPOUT, self.training))
         return encoded.relu()
 
-    def loss(self, task: Task, rows: Array, ids: Array) -> Tensor:
-        vectors, total = self(ids), torch.zeros(())
+    def loss(self, task: Task, rows: Array, ids: Array, roles: Array) -> Tensor:
+        vectors, total = self(ids, roles), torch.zeros(())
         for target in task.targets:
             logits = self.heads[target.output](vectors)
             if target.sources is not None:
@@ -154,6 +162,8 @@ class Network(nn.Module):
             "pieces": pack_strings(self.vocabulary.pieces),
             "table": table,
             "scales": scales,
+            "role_gains": np.pad(self.gains.numpy(), ((0, 1), (0, 0))),
+            "role_shifts": np.pad(self.shifts.numpy(), ((0, 1), (0, 0))),
             "window": self.window.weight.numpy().T.copy(),
             "window_bias": self.window.bias.numpy().copy(),
             "output": self.output.weight.numpy().T.copy(),
@@ -185,12 +195,12 @@ def train(
         torch.autograd.backward(network.loss(tasks[chosen], *next(streams[chosen])))
         optimiser.step()
         for table, energy in zip(tables, energies, strict=True):
-            _adagrad_by_row(table, energy, word_rate * pace)
+            adagrad_by_row(table, energy, word_rate * pace)
         yield (step + 1) / len(schedule)
 
 
 @torch.no_grad()
-def _adagrad_by_row(table: Tensor, energy: Tensor, rate: float) -> None:
+def adagrad_by_row(table: Tensor, energy: Tensor, rate: float) -> None:
     """Touches only the batch's rows, and needs one number of state for each."""
     assert table.grad is not None
     rows, gradients = table.grad._indices()[0], table.grad._values()
