@@ -2,7 +2,7 @@
 
 import zlib
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -23,6 +23,7 @@ TERM_FEATURES = (Feature.ONEHOT, Feature.COUNTS, Feature.TFIDF, Feature.CHARS)
 PADDING, UNKNOWN, FIRST_WORD = 0, 1, 2
 
 _ENCODED_AT_ONCE = 128
+_PAIR_DISTANCES = (2, 3)
 
 
 def _character_grams(tokens: Sequence[str]) -> list[str]:
@@ -34,11 +35,14 @@ def _character_grams(tokens: Sequence[str]) -> list[str]:
     return grams + [p for t, latin in zip(tokens, spelled, strict=True) if latin for p in pieces(t)]
 
 
-def terms(feature: str, tokens: Sequence[str]) -> Sequence[str]:
+def terms(feature: str, tokens: Sequence[str], hashed: bool = False) -> Sequence[str]:
     if feature == Feature.CHARS:
         return _character_grams(tokens)
     if feature == Feature.TFIDF:
-        return [*tokens, *map(" ".join, pairwise(tokens))]
+        # Pairs across a gap catch "not very good". Most occur once, and would crowd a hash table.
+        gaps = () if hashed else _PAIR_DISTANCES
+        apart = [f"{a}_{b}" for gap in gaps for a, b in zip(tokens, tokens[gap:], strict=False)]
+        return [*tokens, *map(" ".join, pairwise(tokens)), *apart]
     return tokens
 
 
@@ -62,15 +66,17 @@ class Terms(Block):
         vocabulary = unpack_strings(arrays["terms"]) if "terms" in arrays else []
         self._columns = {term: column for column, term in enumerate(vocabulary)}
 
-    def _columns_of(self, found: Iterable[str]) -> list[int]:
-        if "terms" in self.arrays:
-            return [column for column in map(self._columns.get, found) if column is not None]
-        return [zlib.crc32(term.encode()) % self.width for term in found]
+    def _columns_of(self, tokens: Sequence[str]) -> list[int]:
+        hashed = "terms" not in self.arrays
+        found = terms(self.name, tokens, hashed)
+        if hashed:
+            return [zlib.crc32(term.encode()) % self.width for term in found]
+        return [column for column in map(self._columns.get, found) if column is not None]
 
     def transform(self, texts: Sequence[Text]) -> Matrix:
         columns, ends = array("i"), [0]
         for text in texts:
-            columns.extend(self._columns_of(terms(self.name, text.tokens)))
+            columns.extend(self._columns_of(text.tokens))
             ends.append(len(columns))
         ones = np.ones(len(columns), np.float32)
         matrix = csr_matrix((ones, np.array(columns), ends), shape=(len(texts), self.width))

@@ -65,7 +65,8 @@ class Point(NamedTuple):
     dev: Figures | None
 
 
-def _figures(logits: Array, targets: csr_matrix) -> Figures:
+def _figures(head: Head, scores: Array, targets: csr_matrix) -> Figures:
+    logits = scores * head.scale + head.shift
     probabilities, chosen = softmax(logits), logits.argmax(axis=1)
     truths = credited(np.split(targets.indices, targets.indptr[1:-1]), chosen)
     loss = -targets.multiply(np.log(probabilities + 1e-9)).sum() / len(logits)
@@ -105,37 +106,34 @@ class Judge:
         latest = int((np.array(gains) >= np.max(gains, axis=0) - _NO_GAIN).argmax(axis=0).max())
         return len(self.points) - 1 - latest >= self._recipe.patience
 
-    def _calibrated(self, head: Head, dev_scores: Array | None) -> Head:
+    def _calibrated(self, head: Head) -> tuple[Head, Figures | None]:
+        """The head as it would be served, and its figures on dev."""
         counts = self._counts
-        if (
-            self.dev is not None
-            and dev_scores is not None
-            and len(self.dev) >= _ENOUGH_TO_CALIBRATE
-        ):
-            scores, labels, weights = Batch(dev_scores, self.dev.targets).one_label_a_row()
-            scale, shift = calibration(scores, labels, weights)
+        scores = np.zeros(0) if self.dev is None else scores_of(head, self.dev.matrix)
+        if self.dev is not None and len(self.dev) >= _ENOUGH_TO_CALIBRATE:
+            rows, labels, weights = Batch(scores, self.dev.targets).one_label_a_row()
+            scale, shift = calibration(rows, labels, weights)
             head = replace(head, scale=scale, shift=shift)
             counts = np.bincount(labels, minlength=len(counts))
         if self._recipe.balanced:
-            head = replace(
-                head, shift=(head.shift - _BALANCE * np.log1p(counts)).astype(np.float32)
-            )
-        return head
+            shift = head.shift - _BALANCE * np.log1p(counts)
+            head = replace(head, shift=shift.astype(np.float32))
+        return head, None if self.dev is None else _figures(head, scores, self.dev.targets)
+
+    def dev_loss(self, head: Head) -> float:
+        """For a trial that is no stage of the run."""
+        figures = self._calibrated(head)[1]
+        assert figures is not None
+        return figures.loss
 
     def consider(self, step: float, head: Head) -> None:
-        """Each stage is measured as it would be served, that is, calibrated."""
-        dev_scores = None if self.dev is None else scores_of(head, self.dev.matrix)
-        head = self._calibrated(head, dev_scores)
-        train_scores = scores_of(head, self._train.matrix)
-        train, dev = _figures(train_scores * head.scale + head.shift, self._train.targets), None
-        note = (
-            f"{self.step_name} {step:g}: train loss {train.loss:.3f}, accuracy {train.accuracy:.1%}"
-        )
-        if self.dev is not None and dev_scores is not None:
-            dev = _figures(dev_scores * head.scale + head.shift, self.dev.targets)
+        head, dev = self._calibrated(head)
+        train = _figures(head, scores_of(head, self._train.matrix), self._train.targets)
+        note = f"train loss {train.loss:.3f}, accuracy {train.accuracy:.1%}"
+        if dev:
             note += f"; dev loss {dev.loss:.3f}, accuracy {dev.accuracy:.1%}"
             note += f", macro-F1 {dev.macro_f1:.1%}"
-        say(note)
+        say(f"{self.step_name} {step:g}: {note}")
         self.points.append(Point(step, train, dev))
         if self.best_at == len(self.points) - 1:
             self.best = head

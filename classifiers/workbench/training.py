@@ -10,13 +10,14 @@ from ..base import SHIPPED
 from ..errors import MojimateError
 from ..folder import ARRAYS, MANIFEST, read_manifest
 from ..symbols import is_emoji
-from .classical import HIDDEN_UNITS, fit_forest, fit_mlp, fit_svm
+from .classical import HIDDEN_UNITS, fit_forest, fit_mlp
 from .dataset import Dataset
 from .examples import Example
 from .features import Block, Terms, joined
 from .judge import Batch, Judge, targets_of
 from .options import RANDOM_VECTORS, SHIPPED_VECTORS, Feature, Kind, Reading, Recipe, require
 from .progress import say
+from .svm import fit_svm
 from .tokens import Text, Tokenizer
 from .trained import TrainedModel
 from .vocabulary import fit_blocks, sequences, word_table

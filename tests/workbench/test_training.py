@@ -12,7 +12,7 @@ from harness import mojimate
 from joblib.externals.loky import get_reusable_executor
 
 from mojimate.classifiers import ModelError, MojimateError, Registry, Suggester, read
-from mojimate.classifiers.workbench import classical, examples, streaming
+from mojimate.classifiers.workbench import examples, streaming, svm
 from mojimate.classifiers.workbench.options import Kind, Recipe
 from mojimate.classifiers.workbench.tokens import Tokenizer
 
@@ -151,7 +151,7 @@ def test_streaming_learns_from_sorted_and_repeated_rows(run, write, reviews, mon
 def test_workers_change_nothing_but_the_time(run, reviews_csv, monkeypatch):
     monkeypatch.setattr(examples, "_WORTH_WORKERS", 1)
     monkeypatch.setattr(examples, "_CHUNK", 50)
-    monkeypatch.setattr(classical, "_WORTH_WORKERS", 1)
+    monkeypatch.setattr(svm, "_WORTH_WORKERS", 1)
     for jobs in (1, 2):
         run(f"train reviews.csv --features tfidf --out m{jobs} --jobs {jobs}")
     get_reusable_executor().shutdown()
