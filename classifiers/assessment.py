@@ -11,6 +11,9 @@ from .tact import Care, Gravity, Tact
 from .text import Message
 from .things import Thing
 
+# How far a last clause that is surely bad news takes over from the message as a whole.
+BAD_ENDING = 0.6
+
 
 class Assessor:
     """Uses the base model alone, so that no configured classifier can weaken tact."""
@@ -21,6 +24,7 @@ class Assessor:
             [[(s.gravity or "light") == kind for kind in Gravity._fields] for s in base.situations],
             "f4",
         )
+        self._is_negative = np.array([s.mood == "negative" for s in base.situations], "f4")
 
     def assess(
         self, messages: Sequence[Message], things: Sequence[list[Thing]]
@@ -42,4 +46,8 @@ class Assessor:
         for row, care in enumerate(cares):
             if care.distress:  # a laugh or a cheerful first half must not choose the emoji
                 situations[row] = situations[readings[row][care.gravest_part]]
+            elif readings[row][-1] != row:
+                ending = situations[readings[row][-1]]
+                share = BAD_ENDING * float(ending @ self._is_negative) ** 2
+                situations[row] += share * (ending - situations[row])
         return cares, situations[: len(messages)]

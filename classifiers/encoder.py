@@ -50,6 +50,9 @@ class Encoder:
     def knows(self, word: str) -> bool:
         return word in self._rows
 
+    def unknown_share(self, words: Words) -> float:
+        return 1 - sum(map(self._rows.__contains__, words)) / len(words) if words else 0.0
+
     def _vector_of_pieces(self, word: str) -> Array:
         rows = [self._piece_rows[piece] for piece in pieces(word) if piece in self._piece_rows]
         return np.asarray((self._table[rows or [0]] * self._scales[rows or [0]]).mean(axis=0))

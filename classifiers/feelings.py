@@ -9,14 +9,16 @@ import numpy as np
 from .folder import Array
 from .labels import MOODS
 from .situations import Situation
-from .symbols import as_reaction, family
+from .symbols import family
 from .tact import emoji_kinds
 from .text import Message
 
 # How well a situation's first to fifth emoji fit it, and those listed under "also".
 _FIT_BY_PLACE = (1.0, 0.93, 0.87, 0.78, 0.72)
 _FIT_OF_ALSO = 0.55
+_OTHERS_REACTION = 0.7  # a fitting emoji that is another situation's reaction
 _CANDIDATES = 16
+_NEUTRAL = np.array([mood == "neutral" for mood in MOODS], np.float32)
 _PLAIN = ("notice", "activity", "question")
 
 
@@ -24,23 +26,26 @@ _PLAIN = ("notice", "activity", "question")
 class Weights:
     """Chosen on the development sets."""
 
-    usage: float = 0.2
-    """What real authors' habits count beside the situations."""
-    usage_in_doubt: float = 1.0
-    usage_in_public: float = 8.0
-    """For a text that reads like a public comment, which the phrasebook knows little of."""
+    # What real authors' habits count beside the situations: always, when those are unsure, and
+    # for a text that clearly reads like a public comment, which the phrasebook knows little of.
+    usage: float = 0.4
+    usage_in_doubt: float = 2.0
+    usage_in_public: float = 150.0
+    public_power: float = 6.0
+    usage_in_first: float = 2.0  # for the first place, popularity only multiplies fit
     doubt_in_public: float = 0.3
-    gladness_in_public: float = 0.3
+    gladness_in_public: float = 0.45
+    # How much each of these changes the other.
     situation_in_mood: float = 1.0
-    mood_in_situation: float = 0.3
+    mood_in_situation: float = 0.4
     own_emoji: float = 2.0
-    merry_on_sombre: float = 6.0
-    """This and the next three: what an emoji loses for each unit of risk that it hurts."""
-    merry_on_negative: float = 0.5
-    glad_on_negative: float = 0.5
+    face_over_plain_words: float = 0.6
+    # What an emoji loses for the risk that it hurts.
+    merry_on_sombre: float = 1.0
+    merry_on_sorrow: float = 2000.0
+    merry_on_negative: float = 0.2
+    glad_on_negative: float = 0.4
     gloom_on_positive: float = 0.5
-    late_by_usage: float = 0.25
-    late_by_chance: float = 0.8
 
 
 WEIGHTS = Weights()
@@ -53,6 +58,8 @@ class Opinions(NamedTuple):
     moods: Array
     usage: Array
     publicness: Array
+    strangeness: Array
+    """The share of its words that the encoder has never seen."""
 
 
 @dataclass(slots=True)
@@ -73,6 +80,11 @@ def _normalised(weights: Array) -> Array:
     return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
 
 
+def _hand_over(weights: Array, givers: Array, shares: Array) -> None:
+    given = weights * givers * WEIGHTS.face_over_plain_words
+    weights += given.sum() * shares - given
+
+
 class Feelings:
     """The emoji of one language's situations, as a matrix."""
 
@@ -91,7 +103,10 @@ class Feelings:
         self._mood_of = np.array([[s.mood == m for m in MOODS] for s in situations], np.float32)
         self._has_no_mood = 1 - self._mood_of.sum(axis=1)
         self._is_plain = np.array([s.name in _PLAIN for s in situations], np.float32)
-        self._can_react = ~self._are("hostile") & [bool(as_reaction(e)) for e in self._emoji]
+        is_own = np.array([[s.reaction == e for e in self._emoji] for s in situations])
+        self._reactions = np.maximum(is_own, _OTHERS_REACTION * self._fit * is_own.any(axis=0))
+        self._is_merry = self._are("merry")
+        self._is_sorrowful = np.array([[u in emoji_kinds()["sorrowful"]] for u in used], np.float32)
         self._emoji_moods = self._moods_of_emoji()
         self._harm = self._harms()
 
@@ -102,12 +117,12 @@ class Feelings:
         """How much each emoji would hurt in each situation."""
         negative, _, positive = self._mood_of.T
         sombre = [situation.gravity is not None for situation in self._situations]
-        gloomy = [self._emoji_moods[emoji][0] > 0.75 for emoji in self._emoji]
+        shares = np.array([self._emoji_moods[emoji] for emoji in self._emoji]).T
         harm = (
             WEIGHTS.merry_on_sombre * np.outer(sombre, self._are("merry"))
             + WEIGHTS.merry_on_negative * np.outer(negative, self._are("merry"))
-            + WEIGHTS.glad_on_negative * np.outer(negative, self._are("glad"))
-            + WEIGHTS.gloom_on_positive * np.outer(positive, gloomy)
+            + WEIGHTS.glad_on_negative * np.outer(negative, self._are("glad") | (shares[2] > 0.6))
+            + WEIGHTS.gloom_on_positive * np.outer(positive, shares[0] > 0.75)
         )
         return np.asarray(harm * (1 - self._fits_at_all), np.float32)
 
@@ -124,15 +139,20 @@ class Feelings:
         if not message.words:
             situations[:], moods[:] = 1, (1, 1.5, 1)
         for emoji in own:
+            # Where the words say nothing of a feeling, the face says it for them.
             if emoji in self._columns:
-                situations *= (self._fit[:, self._columns[emoji]] ** 2 + 0.1) ** (2 / len(own))
+                fits = self._fit[:, self._columns[emoji]] ** 2
+                _hand_over(situations, self._mood_of[:, 1], fits / fits.sum())
+                situations *= (fits + 0.1) ** (WEIGHTS.own_emoji / len(own))
             if emoji in self._emoji_moods:
+                _hand_over(moods, _NEUTRAL, self._emoji_moods[emoji])
                 moods *= (self._emoji_moods[emoji] + 0.1) ** (WEIGHTS.own_emoji / len(own))
 
     def _reconciled(self, opinions: Opinions) -> tuple[Array, Array]:
         """The situations and the mood, each corrected by the other."""
         situations, moods = _normalised(opinions.situations), _normalised(opinions.moods)
-        implied = situations @ self._mood_of + (situations @ self._has_no_mood)[:, None] * moods
+        open_mood = (situations @ self._has_no_mood)[:, None]
+        implied = situations @ self._mood_of + open_mood * (moods + _NEUTRAL) / 2
         agreement = moods @ self._mood_of.T + self._has_no_mood / len(MOODS)
         trust = WEIGHTS.mood_in_situation + (1 - WEIGHTS.mood_in_situation) * opinions.publicness
         moods = moods + WEIGHTS.situation_in_mood * (1 - opinions.publicness) * implied
@@ -146,14 +166,21 @@ class Feelings:
         situations, moods = self._reconciled(opinions)
         fit, public = situations @ self._fit, opinions.publicness
         doubt = 1 - fit.max(axis=1, keepdims=True)
-        heed = WEIGHTS.usage + WEIGHTS.usage_in_doubt * doubt + WEIGHTS.usage_in_public * public**2
-        usage = (opinions.usage @ self._usage) * heed
-        risk = (situations @ self._harm) * (1 + usage)
-        order = np.argsort(risk - fit - usage, axis=1)[:, :_CANDIDATES]
-        certainty = 1 - WEIGHTS.doubt_in_public * public
+        heed = WEIGHTS.usage_in_doubt + WEIGHTS.usage_in_public * public**WEIGHTS.public_power
+        habit = opinions.usage @ self._usage
+        usage = habit * (WEIGHTS.usage + heed * doubt)
+        # In real posts, the sad emoji that an author might use are the best sign of distress.
+        sorrow = (opinions.usage @ self._is_sorrowful) ** 2 * np.sqrt(moods[:, :1])
+        laugh_risk = WEIGHTS.merry_on_sorrow * sorrow * self._is_merry * (1 - fit) ** 2
+        risk = situations @ self._harm + laugh_risk
+        merit = fit + usage - risk * (1 + usage)
+        rows = np.arange(len(messages))
+        merit[rows, (fit * (1 + WEIGHTS.usage_in_first * habit) - risk).argmax(axis=1)] = np.inf
+        order = np.argsort(-merit, axis=1)[:, :_CANDIDATES]
+        certainty = (1 - WEIGHTS.doubt_in_public * public) * (1 - opinions.strangeness**2)
         chance = (situations @ self._fits_at_all) * certainty
-        reactions = (fit - risk) * certainty * self._can_react
-        cells = np.arange(len(messages))[:, None], order
+        reactions = (situations @ self._reactions - risk) * certainty
+        cells = rows[:, None], order
         ranked = self._symbols[order], chance[cells], usage[cells]
         return list(
             map(

@@ -91,7 +91,7 @@ def calibration(
         errors[rows, labels] -= 1
         errors *= row_weights[:, None]
         gradient = np.append((errors * scores).sum(), errors.sum(0) + _SHIFT_PENALTY * shift)
-        return (loss + _SHIFT_PENALTY * shift @ shift / 2) / len(rows), gradient / len(rows)
+        return float(loss + _SHIFT_PENALTY * shift @ shift / 2) / len(rows), gradient / len(rows)
 
     start = np.append(fixed_scale or 1.0, np.zeros(scores.shape[1]))
     bounds = [(fixed_scale or 0.05, fixed_scale or 20.0)] + [(None, None)] * scores.shape[1]

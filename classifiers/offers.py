@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from . import personal
-from .feelings import WEIGHTS, Feeling
+from .feelings import Feeling
 from .labels import MOODS
 from .learned import Verdict
 from .suggestion import MAX_MORE, MAX_SUGGESTIONS, Memory, Offer, Sentiment, Status, Suggestion
@@ -16,7 +16,12 @@ from .things import Rank, Thing
 
 SURE = 0.5
 SURE_TO_REACT = 0.7
+SURE_TO_BE_HARSH = 0.3
+# What earns the fourth and the fifth place.
+LATE_BY_CHANCE = 0.8
+LATE_BY_USAGE = 0.1
 FEWEST = 3
+MOST_WHEN_UNSURE = 4
 PLAIN = 0.5
 
 _THING_SCORES = {Rank.KEYWORD: 0.4, Rank.NAME: 0.7, Rank.EVERYDAY: 0.8, Rank.FESTIVAL: 0.9}
@@ -42,6 +47,11 @@ class Findings:
     learned_mood: Sequence[Verdict] = ()
 
 
+@cache
+def _cheerful() -> frozenset[str]:
+    return emoji_kinds()["glad"] | emoji_kinds()["merry"]
+
+
 def _misread(found: Findings) -> frozenset[str]:
     """Emoji that the readers of this message would take the wrong way."""
     situation = found.feeling.situation.name
@@ -54,30 +64,32 @@ def _misread(found: Findings) -> frozenset[str]:
 def _feeling_offers(found: Findings) -> tuple[list[Offer], int]:
     """All of them, and how many deserve to be shown."""
     if found.own_ranking is not None:
-        return [
-            Offer(e, score, found.classifier) for e, score in found.own_ranking
-        ], MAX_SUGGESTIONS
-    feeling, offers, worthy = found.feeling, [], FEWEST
-    misread = _misread(found)
+        ranked = [Offer(emoji, score, found.classifier) for emoji, score in found.own_ranking]
+        return ranked, MAX_SUGGESTIONS
+    feeling, kinds, unwanted = found.feeling, emoji_kinds(), _misread(found)
+    offers: list[Offer] = []
+    worthy = FEWEST
     for emoji, chance, usage in feeling.candidates:
-        if emoji not in misread and found.care.suits(emoji):
-            if len(offers) == worthy and (
-                chance >= WEIGHTS.late_by_chance or usage >= WEIGHTS.late_by_usage
-            ):
-                worthy += 1
-            source = found.classifier if usage > chance / 2 else "situation"
-            offers.append(Offer(emoji, chance, source, feeling.situation.name))
+        if emoji in unwanted or not found.care.suits(emoji):
+            continue
+        if chance < SURE_TO_BE_HARSH and emoji in kinds["harsh"]:
+            continue
+        if len(offers) == worthy and (chance >= LATE_BY_CHANCE or usage >= LATE_BY_USAGE):
+            worthy += 1
+        source = found.classifier if usage > chance / 2 else "situation"
+        offers.append(Offer(emoji, chance, source, feeling.situation.name))
     if feeling.may_be_glad:
-        cheerful = emoji_kinds()["glad"] | emoji_kinds()["merry"]
-        at = next((at for at, offer in enumerate(offers) if offer.emoji in cheerful), 0)
-        if at >= FEWEST:
+        cheerful = (at for at, offer in enumerate(offers) if offer.emoji in _cheerful())
+        if (at := next(cheerful, 0)) >= FEWEST:
             offers.insert(FEWEST - 1, offers.pop(at))
     return offers, min(worthy, MAX_SUGGESTIONS)
 
 
 def _thing_offers(found: Findings, leading: bool) -> list[Offer]:
     """A festival brings its whole set, and so does a thing that the message is all about."""
-    things = [thing for thing in found.things if thing.rank > Rank.KEYWORD] or found.things[:1]
+    things = [thing for thing in found.things if thing.rank > Rank.KEYWORD]
+    if not things and found.feeling.plainness >= PLAIN:  # a mere keyword yields to any feeling
+        things = found.things[:1]
     if found.feeling.moods[MOODS.index("negative")] > SURE:
         merry = emoji_kinds()["merry"] - {"🍉", "🍿"}
         things = [thing for thing in things if thing.emoji[0] not in merry]
@@ -126,6 +138,8 @@ def _reaction(found: Findings, shown: Sequence[Offer], banned: frozenset[str]) -
     emoji, chance = found.feeling.reaction, found.feeling.reaction_chance
     if found.own_ranking is not None or shown[0].source in ("memory", "group", "learned"):
         emoji, chance = shown[0].emoji, shown[0].score
+    elif shown[0].source == "thing" and found.things[0].rank == Rank.FESTIVAL:
+        emoji = next(filter(as_reaction, found.things[0].emoji), emoji)
     is_fit = family(emoji) not in banned | emoji_kinds()["hostile"] and found.care.suits(emoji)
     return as_reaction(emoji) if is_fit and chance >= SURE_TO_REACT else None
 
@@ -170,12 +184,12 @@ def compose(found: Findings, memory: Memory, max_emoji_version: float) -> Sugges
     offers = [Offer(v.label, v.score, "learned", v.reason) for v in found.learned] + offers
     offers = [*personal.taught(memory, message), *personal.with_habits(offers, memory, situation)]
     listed = [*fresh(personal.corrected(memory), own_choice=True), *fresh(offers)]
-    count = min(max(len(listed), FEWEST), MAX_SUGGESTIONS)
+    is_sure = care.certain or any(offer.score >= SURE for offer in listed[:1])
+    count = min(max(len(listed), FEWEST), MAX_SUGGESTIONS if is_sure else MOST_WHEN_UNSURE)
     listed += fresh(rest)
     if care.grave:  # whatever the classifier ranked, the allowed list has something to offer
         listed += fresh(Offer(emoji, SURE, "tact", "grave news") for emoji in care.allowed())
     shown = tuple(listed[:count])
-    is_sure = care.certain or any(offer.score >= SURE for offer in shown[:1])
     return Suggestion(
         message.text,
         status or (Status.SURE if is_sure else Status.UNSURE),

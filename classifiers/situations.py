@@ -27,6 +27,8 @@ class Situation:
     """The best ones for each language, in order."""
     also: list[str]
     """Others that would not be wrong."""
+    reaction: str | None
+    """One of those that Telegram allows as a reaction; None where none is safe."""
 
 
 @dataclass(frozen=True)
@@ -40,9 +42,9 @@ def read_situations(phrasebook: Path = PHRASEBOOK) -> list[Situation]:
     situations = []
     for line in lines_of(phrasebook / "situations.tsv")[1:]:
         try:
-            name, mood, gravity, emoji, chinese, also, _meaning = line.split("\t")
+            name, mood, gravity, emoji, chinese, also, reaction, _meaning = line.split("\t")
         except ValueError:
-            raise MojimateError(f"situations.tsv needs seven columns in: {line}") from None
+            raise MojimateError(f"situations.tsv needs eight columns in: {line}") from None
         situations.append(
             Situation(
                 name,
@@ -50,6 +52,7 @@ def read_situations(phrasebook: Path = PHRASEBOOK) -> list[Situation]:
                 None if gravity == _NONE else gravity,
                 {"en": emoji.split(), "zh": (emoji if chinese == _NONE else chinese).split()},
                 also.split(),
+                None if reaction == _NONE else reaction,
             )
         )
     return situations

@@ -20,7 +20,6 @@ from .offers import Findings, compose
 from .registry import Classifier, Registry
 from .suggestion import MAX_MORE, MAX_SUGGESTIONS, Memory, Suggestion
 from .symbols import is_emoji
-from .tact import Care
 from .text import Message, read
 from .things import Things
 from .versions import Versions
@@ -28,6 +27,7 @@ from .versions import Versions
 logger = logging.getLogger(__name__)
 
 BATCH = 128
+_SHORTEST_PUBLIC = 3  # a word or two cannot show the register
 _NO_MEMORY = Memory()
 
 
@@ -81,10 +81,13 @@ class Suggester:
         registry = Registry()
         emoji = registry.load(classifier)
         # A rebuilt base model brings its own sentiment MLP along.
-        has_own = sentiment == "sentiment" and isinstance(emoji, EmojiClassifier)
+        if sentiment == "sentiment" and isinstance(emoji, EmojiClassifier):
+            moods: Classifier = SentimentClassifier(emoji.base)
+        else:
+            moods = registry.load(sentiment)
         return cls(
             emoji,
-            SentimentClassifier(emoji.base) if has_own else registry.load(sentiment),
+            moods,
             name=Path(classifier).name,
             versions=versions,
             max_emoji_version=max_emoji_version,
@@ -128,16 +131,15 @@ class Suggester:
             for found in self.find([read(text) for text in texts[start : start + BATCH]])
         ]
 
-    def cares(self, messages: Sequence[Message]) -> list[Care]:
-        return self._assessor.assess(messages, [self._things.find(m.words) for m in messages])[0]
-
     def _feel(self, messages: Sequence[Message], situations: Array, usage: Array) -> list[Feeling]:
         moods = np.asarray(self._sentiment.predict(messages)) @ self._mood_columns + 1e-6
         feelings: dict[int, Feeling] = {}
         for language, rows, vectors in by_language(self._base.encoded(messages)):
-            publicness = self._base.parts[language].register.probabilities(vectors)[:, 1:]
-            opinions = Opinions(situations[rows], moods[rows], usage[rows], publicness)
-            own = [messages[row] for row in rows]
+            part, own = self._base.parts[language], [messages[row] for row in rows]
+            publicness = part.register.probabilities(vectors)[:, 1:]
+            publicness *= [[len(message.words) >= _SHORTEST_PUBLIC] for message in own]
+            strange = np.array([[part.encoder.unknown_share(message.words)] for message in own])
+            opinions = Opinions(situations[rows], moods[rows], usage[rows], publicness, strange)
             feelings.update(zip(rows, self._feelings[language].judge(own, opinions), strict=True))
         return [feelings[row] for row in range(len(messages))]
 

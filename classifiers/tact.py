@@ -16,12 +16,13 @@ from .wordlists import sections, word_sets
 # Low, because a sober answer to light news costs far less than a laugh at grave news.
 GRAVE_IN_WHOLE = 0.3
 GRAVE_IN_CLAUSE = 0.8
-SELF_HARM = 0.45
+SELF_HARM = 0.55
 DEATH = 0.6
 DISTRESS = 0.5
 SERIOUS = 0.3
 CERTAIN = 0.7
 
+_SEQUELS = (("now",), ("then",))
 _SHORTEST_CLAUSE = 2
 _LONGEST_CLAUSE = 16
 _SPACE_BY_HAN = re.compile(f"(?<=[{HAN}]) (?=[{HAN}])")
@@ -85,7 +86,7 @@ class Care:
             return "self_harm" in kinds
         if self.grave:
             return "grave" in kinds or (self.death and "death" in kinds)
-        if self.identity and not kinds.isdisjoint(("animal", "hostile", "slurs")):
+        if self.identity and not kinds.isdisjoint(("animal", "hostile", "laughing", "slurs")):
             return False
         if "named_only" in kinds:
             return family(emoji) in self.named
@@ -110,7 +111,9 @@ class _Wording:
     def __init__(self, lines: list[str], loved: list[str]) -> None:
         english = "|".join(line for line in lines if line.isascii())
         chinese = "|".join(line for line in lines if not line.isascii())
-        self._english = re.compile(rf"\b(?:{english})\b".replace("LOVED", f"(?:{loved[0]})"), re.A)
+        self._english = re.compile(
+            rf"\b(?:{english})s?\b".replace("LOVED", f"(?:{loved[0]})"), re.A
+        )
         self._chinese = re.compile(chinese.replace("亲人", f"(?:{loved[1]})"))
 
     def found_in(self, plain: str) -> bool:
@@ -134,8 +137,8 @@ class Tact:
         self._laughter, self._turns = grammar["laughter"], grammar["turns"]
 
     def sober(self, words: Words) -> tuple[str, ...]:
-        """The words without laughter and without the marks that it leaves at either end."""
-        if self._laughter.isdisjoint(words) and "笑" not in words:
+        """The words without laughter and exclamation marks, which make any news look glad."""
+        if self._laughter.isdisjoint(words) and "笑" not in words and "!" not in words:
             return tuple(words)
         kept: list[str] = []
         for word in words:
@@ -143,7 +146,7 @@ class Tact:
             if word == "死" and kept[-1:] == ["笑"]:
                 kept.pop()
             elif word not in self._laughter and (follows_word or word not in PUNCTUATION):
-                kept.append(word)
+                kept.append("." if word == "!" else word)
         return tuple(kept[:-1] if kept and kept[-1] in ",." else kept)
 
     def clauses(self, words: Words) -> list[Words]:
@@ -151,7 +154,8 @@ class Tact:
         found: list[Words] = []
         start = 0
         for at, word in enumerate((*words, ".")):
-            if word in PUNCTUATION or word in self._turns:
+            is_sequel = word == "and" and words[at + 1 : at + 2] in _SEQUELS
+            if word in PUNCTUATION or word in self._turns or is_sequel:
                 found.append(words[start:at])
                 start = at + 1
         if len([clause for clause in found if clause]) < 2 and len(words) <= _LONGEST_CLAUSE:

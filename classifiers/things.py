@@ -46,7 +46,7 @@ def term_key(term: str) -> str:
 
 
 def _written_things() -> dict[str, Thing]:
-    things = {}
+    things: dict[str, Thing] = {}
     for name, rank in (
         ("things_en.tsv", Rank.EVERYDAY),
         ("things_zh.tsv", Rank.EVERYDAY),

@@ -28,7 +28,7 @@ def predict(
         return json.dumps({"text": line, "labels": labels}, ensure_ascii=False)
 
     def answer(lines: Sequence[str]) -> list[str]:
-        rows = classifier.predict([read(line) for line in lines]) if lines else []
+        rows = classifier.predict([read(line) for line in lines]).tolist() if lines else []
         return [show(line, row) for line, row in zip(lines, rows, strict=True)]
 
     answer_lines(text, answer, as_json)

@@ -107,7 +107,8 @@ def emoji_heads(
     inputs = dict.fromkeys(heads, _vectors(encoder, natural))
     inputs["lexical"] = _in_batches(habits.scores, natural)[:, : len(labels)]
     weights, unseen = source_weights(natural), np.array([post.held_out for post in natural])
-    arrays, logits = {}, []
+    arrays: Arrays = {}
+    logits = []
     for name in BLENDED:
         scores = heads[name].scores(inputs[name])
         # Only unseen posts show how far to trust a head; all of them show the frequencies.
@@ -152,7 +153,7 @@ def sentiment_head(encoder: Encoder, habits: Lexical, posts: Sequence[Post], see
 def situation_head(
     encoder: Encoder, wording: Lexical, layer: Linear, posts: Sequence[Post], names: Sequence[str]
 ) -> Arrays:
-    """No shift for each label: held-out phrases leave out the short ones, so their shares mislead."""
+    """No shift for each label: held-out phrases lack the short ones, so their shares mislead."""
     unseen, numbers = _rows([post for post in posts if post.held_out], names)
     logits = [layer.scores(_vectors(encoder, unseen)), _in_batches(wording.scores, unseen)]
     own, other = map(np.asarray, _fitted_weights(logits, numbers, np.ones(len(unseen)), _LEAST_SAY))

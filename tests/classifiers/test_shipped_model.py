@@ -1,0 +1,70 @@
+"""Guards the shipped model on phrases that it was not trained on."""
+
+from statistics import fmean
+
+import pytest
+
+from mojimate.classifiers import REACTIONS
+from mojimate.classifiers.base import shipped
+from mojimate.classifiers.situations import GRAVE, LANGUAGES, read_phrases, read_situations
+from mojimate.classifiers.symbols import emoji_version, family, qualified
+from mojimate.classifiers.tact import emoji_kinds
+
+SITUATIONS = {situation.name: situation for situation in read_situations()}
+
+
+@pytest.fixture(scope="module", params=LANGUAGES)
+def answers(request, suggester):
+    phrases = [phrase for phrase in read_phrases(request.param) if phrase.held_out]
+    found = suggester.suggest_many([phrase.text for phrase in phrases])
+    return [(SITUATIONS[p.situation], answer) for p, answer in zip(phrases, found, strict=True)]
+
+
+def fits(situation, answer):
+    good = {*situation.emoji["en"], *situation.emoji["zh"], *situation.also, *answer.care.named}
+    return any(family(offer.emoji) in good for offer in answer.emoji[:1])
+
+
+def is_merry(answer):
+    return any(offer.emoji in emoji_kinds()["merry"] for offer in answer.emoji)
+
+
+def test_the_model_was_built_from_todays_situations():
+    assert shipped().situations == read_situations()
+
+
+def test_the_first_suggestion_mostly_fits(answers):
+    assert fmean(fits(*pair) for pair in answers) > 0.72
+
+
+def test_a_sure_answer_is_right_more_often_than_an_unsure_one(answers):
+    sure, unsure = (
+        fmean(fits(s, answer) for s, answer in answers if answer.status == status)
+        for status in ("sure", "unsure")
+    )
+    assert sure > unsure + 0.2
+
+
+def test_grave_phrases_are_recognised_and_not_laughed_at(answers):
+    grave = [answer for situation, answer in answers if situation.gravity in GRAVE]
+    assert fmean(answer.grave for answer in grave) > 0.85
+    assert fmean(map(is_merry, grave)) < 0.01
+
+
+def test_good_news_is_rarely_taken_for_grave(answers):
+    assert fmean(answer.grave for s, answer in answers if s.mood == "positive") < 0.03
+
+
+def test_the_mood_is_mostly_right(answers):
+    assert fmean(answer.sentiment.label == s.mood for s, answer in answers if s.mood) > 0.8
+
+
+def test_every_answer_is_polished(answers):
+    for _, answer in answers:
+        symbols = [offer.emoji for offer in answer.emoji]
+        assert len({family(symbol) for symbol in symbols}) == len(symbols) <= 5
+        assert all(
+            symbol == qualified(symbol) and emoji_version(symbol) <= 14 for symbol in symbols
+        )
+        assert answer.reaction is None or answer.reaction in REACTIONS - emoji_kinds()["hostile"]
+        assert answer.language == "en" or "🙂" not in symbols

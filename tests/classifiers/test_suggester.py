@@ -1,0 +1,68 @@
+import pytest
+
+from mojimate.classifiers import Memory, MojimateError, Status, Suggester
+
+
+@pytest.mark.parametrize(
+    ("text", "symbol", "mood"),
+    [
+        ("生日快乐", "🎂", "positive"),
+        ("謝謝王總", "🙏", "positive"),
+        ("股票涨停了", "🎉", "positive"),
+        ("2 years sober today", "🎉", "positive"),
+        ("i lost my job today", "😞", "negative"),
+        ("k", "👍", "neutral"),
+        ("+1", "👍", "neutral"),
+    ],
+)
+def test_first_things_that_people_type(suggester, offered, text, symbol, mood):
+    assert symbol in offered(text)[:2]
+    assert suggester.suggest(text).sentiment.label == mood
+
+
+def test_work_register_gets_no_hearts(offered):
+    assert set(offered("谢谢王总")).isdisjoint({"❤️", "🥰", "😘"})
+
+
+@pytest.mark.parametrize("face", ["😡", ":(", "[泪]"])
+def test_a_face_counts_toward_the_mood(suggester, face):
+    plain, with_face = suggester.suggest_many(
+        ["the meeting is at 3", f"the meeting is at 3 {face}"]
+    )
+    assert (plain.sentiment.label, with_face.sentiment.label) == ("neutral", "negative")
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        (" ", Status.EMPTY),
+        ("https://example.com", Status.NO_WORDS),
+        ("estoy muy triste hoy", Status.UNSUPPORTED),
+    ],
+)
+def test_nothing_is_guessed_where_there_is_nothing_to_read(suggester, text, status):
+    answer = suggester.suggest(text)
+    assert (answer.status, answer.emoji, answer.reaction) == (status, (), None)
+
+
+def test_when_unsure_it_says_so_offers_fewer_and_does_not_react(suggester):
+    answer = suggester.suggest("the frobnicator zxqv")
+    assert (answer.status, answer.reaction) == (Status.UNSURE, None)
+    assert 1 <= len(answer.emoji) <= 4
+
+
+def test_emoji_newer_than_the_limit_wait_for_the_setting(offered):
+    assert "🪼" not in offered("jellyfish")
+    newer = Suggester.load(max_emoji_version=15).suggest("jellyfish")
+    assert newer.emoji[0].emoji == "🪼"
+
+
+def test_memory_comes_first_with_the_skin_tone_and_without_bans(offered):
+    memory = Memory(emoji=("👍",), skin_tone=5, banned=frozenset({"🎂"}))
+    listed = offered("happy birthday", memory)
+    assert listed[0] == "👍🏿" and "🎂" not in listed
+
+
+def test_a_classifier_of_the_wrong_kind_is_refused():
+    with pytest.raises(MojimateError, match="not an emoji"):
+        Suggester.load(classifier="sentiment")

@@ -1,0 +1,64 @@
+import emoji
+import pytest
+
+from mojimate.classifiers import read
+from mojimate.classifiers.base import shipped
+from mojimate.classifiers.symbols import base_emoji, family
+from mojimate.classifiers.things import Things
+
+
+@pytest.fixture(scope="module")
+def found():
+    things = Things(shipped().thing_names, shipped().thing_keywords)
+    return lambda text: [e for thing in things.find(read(text).words) for e in thing.emoji]
+
+
+@pytest.mark.parametrize(
+    ("text", "symbol"),
+    [
+        ("今晚吃火锅", "🍲"),
+        ("my flight is at nine", "✈️"),
+        ("look at these bunnies", "🐰"),
+        ("春節快樂", "🧧"),
+        ("中秋节快乐", "🥮"),
+        ("merry christmas everyone", "🎄"),
+        ("we went skiing", "⛷️"),
+        ("pizza tonight?", "🍕"),
+    ],
+)
+def test_a_message_about_a_thing_is_offered_it(offered, text, symbol):
+    assert symbol in offered(text)
+
+
+def test_a_name_outranks_a_keyword(found):
+    assert found("pizza")[0] == "🍕"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "that was a piece of cake",
+        "no pizza for me",
+        "我不吃火锅",
+        "笑死",
+        "马上到",
+        "hold your horses",
+    ],
+)
+def test_idioms_and_negated_things_name_nothing(found, text):
+    assert found(text) == []
+
+
+def test_a_list_mixes_the_feeling_and_the_thing(suggester):
+    sources = {offer.source for offer in suggester.suggest("i love my cat so much").emoji}
+    assert {"thing", "situation"} <= sources
+
+
+def test_nearly_every_emoji_can_be_reached_by_its_name(found):
+    names = {
+        symbol: facts["en"].strip(":").replace("_", " ")
+        for symbol, facts in emoji.EMOJI_DATA.items()
+        if base_emoji(symbol) == symbol and facts["status"] == emoji.STATUS["fully_qualified"]
+    }
+    reached = [family(s) in map(family, found(name)) for s, name in names.items()]
+    assert sum(reached) / len(reached) > 0.9
