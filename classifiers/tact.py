@@ -135,10 +135,11 @@ class Tact:
         self._alarm = _Wording(lists["self_harm"] + lists["death"] + lists["grave"], loved)
         grammar = word_sets("grammar.txt")
         self._laughter, self._turns = grammar["laughter"], grammar["turns"]
+        self._distractions = self._laughter | {"笑", "!", "…"}
 
     def sober(self, words: Words) -> tuple[str, ...]:
-        """The words without laughter and exclamation marks, which make any news look glad."""
-        if self._laughter.isdisjoint(words) and "笑" not in words and "!" not in words:
+        """The words without laughter or emphatic marks, which can make any news look glad."""
+        if self._distractions.isdisjoint(words):
             return tuple(words)
         kept: list[str] = []
         for word in words:
@@ -146,7 +147,7 @@ class Tact:
             if word == "死" and kept[-1:] == ["笑"]:
                 kept.pop()
             elif word not in self._laughter and (follows_word or word not in PUNCTUATION):
-                kept.append("." if word == "!" else word)
+                kept.append("." if word in ("!", "…") else word)
         return tuple(kept[:-1] if kept and kept[-1] in ",." else kept)
 
     def clauses(self, words: Words) -> list[Words]:
