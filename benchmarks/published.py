@@ -24,8 +24,9 @@ KINDS = ("svm", "forest", "mlp", "cnn", "lstm")
 RUNS = {
     **{f"smp2020-{kind}": ("smp2020_usual", f"--model {kind}") for kind in KINDS},
     "smp2020-alone-svm": ("smp2020_usual", f"--model svm {ALONE}"),
+    "smp2020-both": ("smp2020_usual", "--model cnn --with-svm"),
+    "chnsenticorp-both": ("chnsenticorp", "--model cnn --with-svm"),
     "chnsenticorp-svm": ("chnsenticorp", "--model svm"),
-    "chnsenticorp-alone-svm": ("chnsenticorp", f"--model svm {ALONE}"),
     "tweeteval-svm": ("tweeteval_emoji", "--model svm --balanced"),
     "tweeteval-alone-svm": ("tweeteval_emoji", f"--model svm --balanced {ALONE}"),
 }

@@ -114,6 +114,9 @@ def _recipe_options(
     layers: Annotated[int, _network("The lstm's layers.", min=1, max=8)] = Recipe.layers,
     dropout: Annotated[float, _network("The share dropped.", min=0, max=0.9)] = Recipe.dropout,
     freeze: Annotated[bool, _network("Leave the embeddings as they are.", "--freeze")] = False,
+    with_svm: Annotated[
+        bool, _network("Answer together with an svm over --features.", "--with-svm")
+    ] = False,
     seed: Seed = 0,
     jobs: Jobs = None,
 ) -> Recipe:

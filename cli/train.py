@@ -21,6 +21,7 @@ _ONLY_FOR = {
     "max_length": _NETWORKS,
     "dropout": _NETWORKS,
     "freeze": _NETWORKS,
+    "with_svm": _NETWORKS,
     "filter_widths": (Kind.CNN,),
     "layers": (Kind.LSTM,),
 }
@@ -28,7 +29,8 @@ _ONLY_FOR = {
 
 def _refuse_idle_options(recipe: Recipe) -> None:
     for name, kinds in _ONLY_FOR.items():
-        if recipe.kind not in kinds and getattr(recipe, name) != getattr(Recipe, name):
+        is_heeded = recipe.kind in kinds or (recipe.with_svm and Kind.SVM in kinds)
+        if not is_heeded and getattr(recipe, name) != getattr(Recipe, name):
             option = "--" + name.replace("_", "-")
             raise typer.BadParameter(f"it is only for {', '.join(kinds)}", param_hint=option)
     features = set(recipe.completed().features)

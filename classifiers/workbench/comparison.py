@@ -56,7 +56,7 @@ def measured(folder: Path, test: Sequence[Example]) -> Entrant:
     model = TrainedModel.load(folder)
     return Entrant(
         model.kind,
-        [own.name for own in model.blocks],
+        [own.name for part in (model, model.partner) if part for own in part.blocks],
         model.facts,
         assess(model, test),
         sum((folder / name).stat().st_size for name in (ARRAYS, MANIFEST)) / 1e6,

@@ -100,6 +100,7 @@ class Recipe:
     layers: int = 2
     dropout: float = 0.4
     freeze: bool = False
+    with_svm: bool = False
     seed: int = 0
     jobs: int = 1
 

@@ -36,8 +36,12 @@ def _confusion(score: Score) -> Html:
 
 
 def _section(entrant: Entrant) -> Iterator[str]:
-    evaluation, features = entrant.evaluation, ", ".join(entrant.features)
-    reads = "Reads the words in order." if features == SEQUENCE else f"Features: {features}."
+    evaluation = entrant.evaluation
+    features = ", ".join(name for name in entrant.features if name != SEQUENCE)
+    reads = f"Features: {features}."
+    if entrant.kind.is_network:
+        partner = f", together with an svm over {features}" if features else ""
+        reads = f"Reads the words in order{partner}."
     origin = (
         " It starts from the shipped encoder, which has learned from public posts."
         if entrant.facts["shipped_encoder"]

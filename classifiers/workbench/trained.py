@@ -10,6 +10,7 @@ from scipy.sparse import issparse
 
 from ..folder import (
     Array,
+    Arrays,
     Manifest,
     prefixed,
     read_arrays,
@@ -55,40 +56,63 @@ class TrainedModel:
     seen: Array
     """Hashes of the texts that it learned from, by which `evaluate` knows them again."""
     facts: Manifest = field(default_factory=dict)
+    partner: "TrainedModel | None" = None
+    """An SVM that answers together with a network."""
+    partner_share: float = 0.0
+
+    def logits(self, messages: Sequence[Message]) -> Array:
+        """Its own, without its partner's."""
+        matrix = joined(self.blocks, [self.tokenizer.text(message) for message in messages])
+        return np.asarray(scores_of(self.head, matrix) * self.head.scale + self.head.shift)
 
     def predict(self, messages: Sequence[Message]) -> Array:
         if not messages:
             return np.zeros((0, len(self.labels)), np.float32)
-        matrix = joined(self.blocks, [self.tokenizer.text(message) for message in messages])
-        return softmax(scores_of(self.head, matrix) * self.head.scale + self.head.shift)
+        logits = self.logits(messages)
+        if self.partner:
+            logits += self.partner_share * (self.partner.logits(messages) - logits)
+        return softmax(logits)
 
-    def save(self, folder: Path) -> None:
-        arrays = {"seen": self.seen, **prefixed("head", self.head.arrays())}
+    def _part(self) -> tuple[Manifest, Arrays]:
+        arrays = prefixed("head", self.head.arrays())
         for own in self.blocks:
             arrays |= prefixed(own.name, own.arrays)
-        manifest = {
-            "kind": self.kind,
+        return {"kind": self.kind, "features": [own.name for own in self.blocks]}, arrays
+
+    def save(self, folder: Path) -> None:
+        manifest, arrays = self._part()
+        if self.partner:
+            described, own = self.partner._part()
+            manifest["partner"] = described | {"share": self.partner_share}
+            arrays |= prefixed("partner", own)
+        manifest |= {
             "labels": self.labels,
-            "features": [own.name for own in self.blocks],
             "training": self.facts,
             "tokenizer": self.tokenizer.settings(),
         }
-        write_model(folder, manifest, arrays)
+        write_model(folder, manifest, arrays | {"seen": self.seen})
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         manifest, arrays = read_manifest(folder), read_arrays(folder)
-        with reading(folder):
-            kind = Kind(manifest["kind"])
-            model = cls(
+
+        def part(described: Manifest, own: Arrays) -> Self:
+            kind = Kind(described["kind"])
+            return cls(
                 kind,
                 manifest["labels"],
                 Tokenizer(**manifest["tokenizer"]),
-                [block(name, under(name, arrays)) for name in manifest["features"]],
-                HEADS[kind].from_arrays(under("head", arrays)),
+                [block(name, under(name, own)) for name in described["features"]],
+                HEADS[kind].from_arrays(under("head", own)),
                 arrays["seen"],
                 manifest["training"],
             )
+
+        with reading(folder):
+            model = part(manifest, arrays)
+            if partner := manifest.get("partner"):
+                model.partner = part(partner, under("partner", arrays))
+                model.partner_share = partner["share"]
             # Files that do not belong together fail now, not at a user's first message.
             model.predict([Message("a", ("a",))]).reshape(len(model.labels))
         return model

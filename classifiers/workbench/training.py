@@ -3,12 +3,16 @@
 import os
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from ..base import SHIPPED
 from ..errors import MojimateError
 from ..folder import ARRAYS, MANIFEST, read_manifest
+from ..heads import softmax
 from ..symbols import is_emoji
 from .classical import HIDDEN_UNITS, fit_forest, fit_mlp
 from .dataset import Dataset
@@ -25,6 +29,7 @@ from .vocabulary import fit_blocks, sequences, word_table
 # For each block of terms. They bound a model's size, whatever the size of the data.
 _MAX_TERMS = {Kind.SVM: 300_000, Kind.FOREST: 20_000, Kind.MLP: 40_000}
 _MAX_SVM_WEIGHTS = 4_000_000
+_SVM_SHARES = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 
 
 def check_recipe(recipe: Recipe) -> None:
@@ -117,8 +122,7 @@ class Bench:
         )
 
 
-def train(data: Dataset, recipe: Recipe, folder: Path) -> TrainedModel:
-    """A network keeps its checkpoint in the folder until `save`."""
+def _train_one(data: Dataset, recipe: Recipe, folder: Path) -> TrainedModel:
     recipe = recipe.completed()
     bench = Bench(data.labels, recipe)
     texts = bench.texts(data.train)
@@ -144,6 +148,37 @@ def train(data: Dataset, recipe: Recipe, folder: Path) -> TrainedModel:
     else:
         fit_mlp(lambda epoch: [rows], len(rows), judge, recipe, HIDDEN_UNITS)
     return bench.model(judge, data)
+
+
+def _best_share(network: TrainedModel, svm: TrainedModel, data: Dataset) -> float:
+    if not data.dev:
+        return 0.5
+    messages, targets = [e.message for e in data.dev], targets_of(data.dev, data.labels)
+    own, other = network.logits(messages), svm.logits(messages)
+    return max(
+        _SVM_SHARES,
+        key=lambda share: targets.multiply(
+            np.log(softmax(own + share * (other - own)) + 1e-9)
+        ).sum(),
+    )
+
+
+def train(data: Dataset, recipe: Recipe, folder: Path) -> TrainedModel:
+    """A network keeps its checkpoint in the folder until `save`."""
+    model = _train_one(data, replace(recipe, with_svm=False), folder)
+    if recipe.with_svm and recipe.kind.is_network:
+        say("Training the svm beside it")
+        vectors = SHIPPED_VECTORS if recipe.vectors == RANDOM_VECTORS else recipe.vectors
+        model.partner = svm = _train_one(
+            data, replace(recipe, kind=Kind.SVM, vectors=vectors), folder
+        )
+        model.partner_share = _best_share(model, svm, data)
+        say(f"The svm's share of the answer: {model.partner_share:.0%}")
+        model.facts["seconds"] = round(model.facts["seconds"] + svm.facts["seconds"], 1)
+        model.facts["shipped_encoder"] = (
+            model.facts["shipped_encoder"] or svm.facts["shipped_encoder"]
+        )
+    return model
 
 
 def save(model: TrainedModel, folder: Path, reading: Reading) -> None:

@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 from harness.process import MOJIMATE
 
+from mojimate.classifiers import Registry, read
+from mojimate.classifiers.heads import softmax
 from mojimate.classifiers.workbench.features import padded
 from mojimate.classifiers.workbench.options import Recipe
 
@@ -60,6 +62,18 @@ def test_max_length_reaches_the_end_of_an_article(run, write):
     assert run.json(line + " --max-length 20")["accuracy"] < 0.8
     assert "cut to their first 20 words" in run.notes
     assert run.json(line + " --max-length 400")["accuracy"] == 1
+
+
+def test_with_an_svm_beside_it_both_have_a_say(run, reviews_csv):
+    run("train reviews.csv --model cnn --with-svm --features chars --epochs 1 --out m --jobs 1")
+    model, messages = Registry().load("m"), [read("the room was wonderfull"), read("还行")]
+    own, other = model.logits(messages), model.partner.logits(messages)
+    share = model.partner_share
+    assert 0 < share < 1
+    assert not np.allclose(softmax(own), softmax(other), atol=0.01)
+    assert np.allclose(
+        model.predict(messages), softmax((1 - share) * own + share * other), atol=1e-5
+    )
 
 
 LONG_RUN = "train reviews.csv --model cnn --vectors random --epochs 6 --patience 6 --jobs 1"
