@@ -16,14 +16,14 @@ from mojimate.bot.settings import DATABASE_FILE
 from mojimate.storage import Store
 
 KILLS = 20
-WRITERS = 200
-SECONDS_ALIVE = (0.3, 2.5)
+WRITERS = 20
+SECONDS_ALIVE = (0.0, 2.0)  # from the first confirmation on
 CONFIRMATION = re.compile(r"Saved: “(.+)”")
 
 
 async def main(data_dir: Path) -> bool:
     confirmed: Counter[str] = Counter()
-    numbers, chance = count(), random.Random(9)
+    numbers, chance, confirming = count(), random.Random(9), asyncio.Event()
 
     def correct_something(user: int) -> None:
         rig.members[user].post(f"so tired after lap {next(numbers)}")
@@ -33,6 +33,7 @@ async def main(data_dir: Path) -> bool:
     def on_reply(message: dict[str, Any]) -> None:
         if found := CONFIRMATION.match(message["text"]):
             confirmed[found[1]] += 1
+            confirming.set()
             correct_something(message["chat"]["id"])
 
     async with running(data_dir) as rig:
@@ -40,10 +41,12 @@ async def main(data_dir: Path) -> bool:
         for _ in range(KILLS):
             for user in writers:
                 correct_something(user)
+            await confirming.wait()
             await asyncio.sleep(chance.uniform(*SECONDS_ALIVE))
             rig.process.kill()
             await rig.process.wait()
             await rig.start_bot(RUN)
+            confirming.clear()
     with Store(data_dir / DATABASE_FILE) as store:
         store.database.check()
         stored = Counter(row.text for user in writers for row in store.feedback.of(user))

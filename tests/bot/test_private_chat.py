@@ -6,7 +6,7 @@ from itertools import permutations
 import pytest
 from harness import Member, buttons_of, emoji_of
 
-from mojimate.bot.catalogue import Voice
+from mojimate.bot.catalogue import Voice, lines
 from mojimate.classifiers import Status
 
 say = Voice()
@@ -175,6 +175,11 @@ async def test_any_button_data_is_answered_and_changes_nothing(bot, ada, data):
     reply = await ada.say("happy birthday")
     assert await ada.send_data(reply, data) == say("expired")
     assert bot.rows(ada) == []
+
+
+async def test_a_toast_is_cut_to_telegrams_limit(bot, ada, monkeypatch):
+    monkeypatch.setitem(lines("en"), "expired", "😀" * 101)
+    assert await ada.send_data(await ada.say("/id"), "moji:") == "😀" * 99 + "…"
 
 
 async def test_a_button_under_an_inaccessible_message_is_answered(bot, ada):
