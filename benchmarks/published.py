@@ -28,7 +28,7 @@ RUNS = {
     "chnsenticorp-both": ("chnsenticorp", "--model cnn --with-svm"),
     "chnsenticorp-svm": ("chnsenticorp", "--model svm"),
     "tweeteval-svm": ("tweeteval_emoji", "--model svm --balanced"),
-    "tweeteval-alone-svm": ("tweeteval_emoji", f"--model svm --balanced {ALONE}"),
+    "tweeteval-typed": ("tweeteval_emoji", "--balanced --features tfidf,chars,typed,encoder"),
 }
 SHIPPED_RUN = "sentiment140"
 COLUMNS = (

@@ -12,6 +12,8 @@ from scipy.sparse import csr_matrix, hstack
 from ..encoder import Encoder, pieces
 from ..folder import Array, Arrays, under, unpack_strings
 from ..situations import LANGUAGES
+from ..symbols import EMOJI_RUN
+from .labelling import with_codes_as_emoji
 from .options import Feature
 from .tokens import Text
 from .word_vectors import unit
@@ -19,7 +21,7 @@ from .word_vectors import unit
 Matrix = Any  # an array or a sparse matrix, with a row for each text
 
 SEQUENCE = "sequence"
-TERM_FEATURES = (Feature.ONEHOT, Feature.COUNTS, Feature.TFIDF, Feature.CHARS)
+TERM_FEATURES = (Feature.ONEHOT, Feature.COUNTS, Feature.TFIDF, Feature.CHARS, Feature.TYPED)
 PADDING, UNKNOWN, FIRST_WORD = 0, 1, 2
 
 _ENCODED_AT_ONCE = 128
@@ -35,7 +37,16 @@ def _character_grams(tokens: Sequence[str]) -> list[str]:
     return grams + [p for t, latin in zip(tokens, spelled, strict=True) if latin for p in pieces(t)]
 
 
-def terms(feature: str, tokens: Sequence[str], hashed: bool = False) -> Sequence[str]:
+def _typed_grams(text: str) -> list[str]:
+    """Capitals, # and @, which reading drops. Of emoji no trace is left, not even U+FE0F."""
+    bare = f" {' '.join(EMOJI_RUN.sub('', with_codes_as_emoji(text)).split())} "
+    return [bare[at : at + n] for n in (1, 2, 3, 4) for at in range(len(bare) - n + 1)]
+
+
+def terms(feature: str, text: Text, hashed: bool = False) -> Sequence[str]:
+    tokens = text.tokens
+    if feature == Feature.TYPED:
+        return _typed_grams(text.typed)
     if feature == Feature.CHARS:
         return _character_grams(tokens)
     if feature == Feature.TFIDF:
@@ -66,9 +77,9 @@ class Terms(Block):
         vocabulary = unpack_strings(arrays["terms"]) if "terms" in arrays else []
         self._columns = {term: column for column, term in enumerate(vocabulary)}
 
-    def _columns_of(self, tokens: Sequence[str]) -> list[int]:
+    def _columns_of(self, text: Text) -> list[int]:
         hashed = "terms" not in self.arrays
-        found = terms(self.name, tokens, hashed)
+        found = terms(self.name, text, hashed)
         if hashed:
             return [zlib.crc32(term.encode()) % self.width for term in found]
         return [column for column in map(self._columns.get, found) if column is not None]
@@ -76,7 +87,7 @@ class Terms(Block):
     def transform(self, texts: Sequence[Text]) -> Matrix:
         columns, ends = array("i"), [0]
         for text in texts:
-            columns.extend(self._columns_of(text.tokens))
+            columns.extend(self._columns_of(text))
             ends.append(len(columns))
         ones = np.ones(len(columns), np.float32)
         matrix = csr_matrix((ones, np.array(columns), ends), shape=(len(texts), self.width))

@@ -36,6 +36,7 @@ class Feature(StrEnum):
     COUNTS = "counts"
     TFIDF = "tfidf"
     CHARS = "chars"
+    TYPED = "typed"
     VECTORS = "vectors"
     ENCODER = "encoder"
 

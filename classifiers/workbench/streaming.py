@@ -15,6 +15,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
+from joblib.externals.loky import get_reusable_executor
 
 from ..chinese import HAS_HAN
 from ..errors import MojimateError
@@ -73,6 +74,7 @@ def _deal_out(chunks: Iterator[list[Example]], shards: int, spool: Path) -> list
             hands[example.key % shards].append(example)
         for number, hand in hands.items():
             _append(spool / f"{number}.texts", hand)
+    get_reusable_executor().shutdown()  # idle workers would keep their memory during training
     return sorted(spool.iterdir())
 
 

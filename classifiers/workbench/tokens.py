@@ -20,6 +20,7 @@ class Text(NamedTuple):
     words: Sequence[str]
     """As the bot read them, which is how the shipped encoder knows them."""
     language: str
+    typed: str
 
 
 @lru_cache(maxsize=100_000)
@@ -105,4 +106,4 @@ class Tokenizer:
             tokens = [base for base in map(lemma, tokens) if base not in self._stop_words]
         if self._with_emoji:
             tokens += map(family, message.emoji)
-        return Text(tokens, message.words, "zh" if message.is_chinese else "en")
+        return Text(tokens, message.words, "zh" if message.is_chinese else "en", message.text)

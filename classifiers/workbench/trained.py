@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self
 
 import numpy as np
 from scipy.sparse import issparse
@@ -93,10 +92,10 @@ class TrainedModel:
         write_model(folder, manifest, arrays | {"seen": self.seen})
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
+    def load(cls, folder: Path) -> "TrainedModel":
         manifest, arrays = read_manifest(folder), read_arrays(folder)
 
-        def part(described: Manifest, own: Arrays) -> Self:
+        def part(described: Manifest, own: Arrays) -> TrainedModel:
             kind = Kind(described["kind"])
             return cls(
                 kind,

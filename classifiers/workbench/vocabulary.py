@@ -60,7 +60,7 @@ def _idf(frequencies: Array, texts: int) -> Array:
 
 
 def _fit_terms(feature: str, texts: Sequence[Text], recipe: Recipe, most: int) -> Arrays:
-    counts = _frequencies(terms(feature, text.tokens) for text in texts)
+    counts = _frequencies(terms(feature, text) for text in texts)
     least = 2 if len(texts) >= _ENOUGH_TO_DROP_SINGLES else 1
     kept = _within_limits(counts, len(texts), recipe, least)[:most]
     frequencies = np.array([counts[term] for term in kept])

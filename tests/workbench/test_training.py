@@ -11,9 +11,10 @@ import pytest
 from harness import mojimate
 from joblib.externals.loky import get_reusable_executor
 
-from mojimate.classifiers import ModelError, MojimateError, Registry, Suggester, read
+from mojimate.classifiers import ModelError, MojimateError, Registry, Suggester, Versions, read
+from mojimate.classifiers.learning import Lesson, retrain
 from mojimate.classifiers.workbench import examples, streaming, svm
-from mojimate.classifiers.workbench.options import Kind, Recipe
+from mojimate.classifiers.workbench.options import Feature, Kind, Recipe
 from mojimate.classifiers.workbench.tokens import Tokenizer
 
 
@@ -49,7 +50,7 @@ def test_five_rows_are_enough_to_try(run, write, kind):
 
 
 @pytest.mark.parametrize("kind", ["svm", "forest", "mlp"])
-@pytest.mark.parametrize("features", ["onehot", "counts", "tfidf", "chars", "vectors", "encoder"])
+@pytest.mark.parametrize("features", list(Feature))
 def test_each_feature_feeds_each_classical_kind(run, reviews_csv, kind, features):
     line = f"train reviews.csv --model {kind} --features {features} --out m --epochs 6 --jobs 1"
     assert run.json(line)["accuracy"] > 0.8
@@ -125,8 +126,14 @@ def test_the_bot_serves_an_emoji_model_under_tact_and_retraining(run, reviews, w
     assert grave
     assert not {"😂", "🦩"} & set(grave)
     if kind == "svm":
-        script = "the zorblat is ready\n/feedback 🦆\n/retrain\n:1\n"
-        assert "After: 🦆" in mojimate("chat", stdin=script, MOJIMATE_CLASSIFIER="m").stdout
+        lesson, versions = (
+            Lesson(1, "the zorblat is ready", ("🦆",), admin=True),
+            Versions(Path("v")),
+        )
+        retrain([lesson], versions, classifier="m")
+        retrained = Suggester.load(classifier="m", versions=versions)
+        assert retrained.suggest(lesson.text).emoji[0].emoji == "🦆"
+        assert retrained.suggest("服务太棒了").emoji[0].emoji == "🦩"
     else:
         command = (sys.executable, "-X", "importtime", "-m", "mojimate.cli")
         served = mojimate("suggest", "服务太棒了", command=command, MOJIMATE_CLASSIFIER="m")
@@ -194,7 +201,7 @@ def test_a_damaged_model_is_refused_when_it_is_loaded(run, reviews_csv):
 
 
 def test_a_leftover_variation_selector_is_invisible_to_a_model(run, reviews_csv):
-    run("train reviews.csv --out m")
+    run("train reviews.csv --out m --features tfidf,chars,typed,encoder")
     texts = ["this phone \ufe0f \ufe0f @ Venice", "this phone @ Venice"]
     leaky, clean = Registry().load("m").predict(list(map(read, texts)))
     assert np.allclose(leaky, clean, atol=1e-6)
