@@ -36,6 +36,7 @@ def member(bo, group):
 async def reacting(bot, boss):
     await boss.say("/mode react")
     await boss.say("/cooldown 0")
+    await boss.say("/teach birthday 🎉")  # so that it is sure, whichever model is shipped
 
 
 async def reaction_to(member, text, **options):
@@ -77,8 +78,9 @@ async def test_an_anonymous_admin_rules_the_group_but_has_no_memory_or_bot_right
 
 
 async def test_it_reacts_when_sure_and_stores_nothing(bot, reacting, member, on_disk):
-    text = "happy birthday Zebedee!!"
-    assert await reaction_to(member, text) == (await bot.moji.suggest(text)).reaction is not None
+    for text in ("thank you so much", "I love you", "the table", "maybe the blue one"):
+        assert await reaction_to(member, text) == (await bot.moji.suggest(text)).reaction
+    assert await reaction_to(member, "happy birthday Zebedee!!") == "🎉"
     assert not on_disk("Zebedee")
 
 
