@@ -1,5 +1,7 @@
 """Housekeeping in a thread of its own, since a host may have no JobQueue and no quiet moment."""
 
+import ctypes
+import sys
 import threading
 import time
 from contextlib import suppress
@@ -17,6 +19,12 @@ REBUILD_RETRY_SECONDS = 600
 # A scrub rewrites the whole database. However many people ask, it gets a tenth of the time.
 SCRUB_REST_FACTOR = 9
 MAX_SCRUB_WAIT_SECONDS = 3
+
+
+def _return_free_memory() -> None:
+    """glibc keeps the gaps in its heap for itself, and under load they add up."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 class Caretaker:
@@ -59,6 +67,7 @@ class Caretaker:
                 self._store.database.empty_log()
             except Exception as error:
                 log.warning("Housekeeping will try again: %s", describe(error))
+            _return_free_memory()
             if self._closed.wait(ROUND.total_seconds()):
                 return
 
