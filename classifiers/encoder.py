@@ -13,7 +13,7 @@ Words = Sequence[str]
 
 _PIECE_LENGTHS = (3, 4, 5)
 _LONGEST_WORD = 24
-_UNKNOWN_WORDS_KEPT = 20_000
+_UNKNOWN_WORDS_KEPT = 4096
 
 
 def pieces(word: str) -> list[str]:

@@ -20,7 +20,7 @@ def word_ranks() -> dict[str, int]:
     return {word: rank for rank, word in enumerate(" ".join(entries("english.txt")).split())}
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=4096)
 def spelled(word: str) -> str:
     """One spelling for a lower-case word, however it was stretched or apostrophised."""
     if word in _KEPT_CONTRACTIONS:

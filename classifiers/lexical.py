@@ -14,7 +14,7 @@ from .encoder import Words, pieces
 from .folder import Array, Arrays, unpack_strings
 from .roles import BEFORE_TURN, NEGATED, roles_of
 
-_WORDS_KEPT = 20_000
+_WORDS_KEPT = 4096
 
 
 def word_terms(word: str, role: int) -> list[str]:

@@ -14,7 +14,7 @@ from .wordlists import entries, table, word_sets
 
 _TERM_PART = re.compile(f"[{HAN}]+|[^\\W\\d_{HAN}]+(?:'[a-z]+)?|\\d+")
 _NEGATION_REACH = 3
-_WORDS_KEPT = 20_000
+_WORDS_KEPT = 4096
 _COMMON_WORD = 200
 
 
