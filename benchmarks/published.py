@@ -27,6 +27,7 @@ RUNS = {
     "smp2020-both": ("smp2020_usual", "--model cnn --with-svm"),
     "chnsenticorp-both": ("chnsenticorp", "--model cnn --with-svm"),
     "chnsenticorp-svm": ("chnsenticorp", "--model svm"),
+    "chnsenticorp-typed": ("chnsenticorp", "--features tfidf,chars,typed"),
     "tweeteval-svm": ("tweeteval_emoji", "--model svm --balanced"),
     "tweeteval-typed": ("tweeteval_emoji", "--balanced --features tfidf,chars,typed,encoder"),
 }
