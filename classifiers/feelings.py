@@ -41,9 +41,9 @@ class Weights:
     own_emoji: float = 2.0
     face_over_plain_words: float = 0.6
     # What an emoji loses for the risk that it hurts.
-    merry_on_sombre: float = 1.0
+    merry_on_sombre: float = 4.0
     merry_on_sorrow: float = 2000.0
-    merry_on_negative: float = 0.2
+    merry_on_negative: float = 0.4
     glad_on_negative: float = 0.4
     gloom_on_positive: float = 0.5
 

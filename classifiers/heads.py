@@ -1,6 +1,7 @@
 """Serves with numpy what scikit-learn fitted: a linear model, a random forest and an MLP."""
 
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -85,21 +86,27 @@ class Forest(Head):
     leaf_labels: Array
     leaf_shares: Array
 
-    _STEPS_BETWEEN_CHECKS = 4
+    _STEPS_BETWEEN_CHECKS = 6
     _UNSEEN_LABEL = 1e-4
+
+    @cached_property
+    def _by_branch(self) -> tuple[Array, ...]:
+        """The nodes numbered in twos, so that adding "goes right" gives the branch to follow."""
+        feature, leaf = (np.repeat(part, 2).astype(np.intp) for part in (self.feature, self.leaf))
+        children = 2 * self.children.ravel().astype(np.intp)
+        return feature, np.repeat(self.threshold, 2), children, leaf
 
     def votes(self, vectors: Array) -> Array:
         """The mean of the leaves' label shares, as scikit-learn's `predict_proba` gives it."""
-        rows, labels = len(vectors), len(self.shift)
-        values, children = vectors.ravel(), self.children.ravel()
-        row_of = np.repeat(np.arange(rows), len(self.roots))
+        feature, threshold, children, leaf = self._by_branch
+        rows, labels, values = len(vectors), len(self.shift), vectors.ravel()
+        row_of = np.arange(rows).repeat(len(self.roots))
         starts = row_of * vectors.shape[1]
-        nodes = np.tile(self.roots, rows)
-        while (self.leaf.take(nodes) < 0).any():
+        nodes = np.tile(2 * self.roots.astype(np.intp), rows)
+        while (leaves := leaf[nodes]).min() < 0:
             for _ in range(self._STEPS_BETWEEN_CHECKS):
-                right = values.take(starts + self.feature.take(nodes)) > self.threshold.take(nodes)
-                nodes = children.take(2 * nodes + right)
-        leaves = self.leaf.take(nodes)
+                asked = feature[nodes] if rows == 1 else feature[nodes] + starts
+                nodes = children[nodes + (values[asked] > threshold[nodes])]
         cells = self.leaf_labels[leaves] + (row_of * labels)[:, None]
         totals = np.bincount(cells.ravel(), self.leaf_shares[leaves].ravel(), rows * labels)
         return (totals / len(self.roots)).reshape(rows, labels)

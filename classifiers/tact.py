@@ -19,7 +19,7 @@ GRAVE_IN_CLAUSE = 0.8
 SELF_HARM = 0.55
 DEATH = 0.6
 DISTRESS = 0.5
-SERIOUS = 0.3
+SERIOUS = 0.15
 CERTAIN = 0.7
 
 _SEQUELS = (("now",), ("then",))
