@@ -111,7 +111,9 @@ class BaseModel:
     def encoded(self, messages: Sequence[Message], also: Sequence[Words] = ()) -> list[Encoded]:
         """Each message is encoded once, however many classifiers ask. `also` shares the pass."""
         new = [message for message in messages if self not in message.computed]
-        found = self.encode([*(message.words for message in new), *also]) if new or also else []
+        if not new and not also:
+            return [message.computed[self] for message in messages]
+        found = self.encode([*(message.words for message in new), *also])
         for message, text in zip(new, found, strict=False):
             message.computed[self] = text
         return [message.computed[self] for message in messages] + found[len(new) :]
@@ -140,6 +142,9 @@ class BaseModel:
 
 def by_language(encoded: Sequence[Encoded]) -> Iterator[tuple[str, list[int], Array]]:
     """Each language, with the numbers and the vectors of its texts."""
+    if len(encoded) == 1:
+        yield encoded[0].language, [0], encoded[0].vector[None]
+        return
     for language in {text.language for text in encoded}:
         rows = [row for row, text in enumerate(encoded) if text.language == language]
         yield language, rows, np.array([encoded[row].vector for row in rows])

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import pairwise
 
 from . import personal
 from .feelings import Feeling
@@ -190,6 +191,8 @@ def compose(found: Findings, memory: Memory, max_emoji_version: float) -> Sugges
     if care.grave:  # whatever the classifier ranked, the allowed list has something to offer
         listed += fresh(Offer(emoji, SURE, "tact", "grave news") for emoji in care.allowed())
     shown = tuple(listed[:count])
+    for before, offer in pairwise(shown):  # the order also weighs risk, and the scores follow it
+        offer.score = min(offer.score, before.score)
     return Suggestion(
         message.text,
         status or (Status.SURE if is_sure else Status.UNSURE),

@@ -69,5 +69,7 @@ def test_every_answer_is_polished(answers):
         assert all(
             symbol == qualified(symbol) and emoji_version(symbol) <= 14 for symbol in symbols
         )
+        scores = [offer.score for offer in answer.emoji]
+        assert scores == sorted(scores, reverse=True)
         assert answer.reaction is None or answer.reaction in REACTIONS - emoji_kinds()["hostile"]
         assert answer.language == "en" or "🙂" not in symbols
