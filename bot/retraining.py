@@ -16,8 +16,8 @@ from .reports import Outcome
 from .settings import Settings
 
 STOP_GRACE_SECONDS = 30
-# One thread at the lowest priority, so that the bot's answers come first.
-NICENESS = 19
+# One thread at a low priority, so that answers come first. The lowest would starve it.
+NICENESS = 5
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
 Progress = Callable[[str], None]

@@ -4,6 +4,7 @@ import re
 import warnings
 from functools import cache
 from io import BytesIO
+from operator import add
 from typing import Any
 
 import opencc
@@ -11,6 +12,7 @@ import opencc
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0002a6df"
 HAS_HAN = re.compile(f"[{HAN}]")
 
+_STARTS_KEPT = 40_000
 _TOTAL_FREQUENCY = 60_101_967  # of all the words in jieba's dictionary
 _LINES_WITH_ONE_START = re.compile(rb"^([\xe0-\xef]..).*\n?(?:\1.*\n?)*+", re.MULTILINE)
 
@@ -48,39 +50,57 @@ def new_tokenizer() -> Any:
     return tokenizer
 
 
+@cache
+def _lines_by_first_character() -> dict[str, bytes]:
+    with _empty_tokenizer().get_dict_file() as file:
+        blocks = _LINES_WITH_ONE_START.finditer(file.read())
+    lines: dict[str, bytes] = {}
+    for block in blocks:
+        first = block[1].decode()
+        lines[first] = lines.get(first, b"\n") + block[0]
+    return lines
+
+
 class _Dictionary:
-    """jieba's words, parsed one first character at a time: all at once takes a second and 70 MB."""
+    """jieba's words, parsed as texts need them: all at once takes a second and 70 MB."""
 
     def __init__(self) -> None:
-        self._tokenizer = _empty_tokenizer()
-        self._tokenizer.total = _TOTAL_FREQUENCY
-        with self._tokenizer.get_dict_file() as file:
-            blocks = _LINES_WITH_ONE_START.finditer(file.read())
-        self._unread: dict[str, bytes] = {}
-        for block in blocks:
-            first = block[1].decode()
-            self._unread[first] = self._unread.get(first, b"") + block[0]
+        self.tokenizer = _empty_tokenizer()
+        self.tokenizer.total = _TOTAL_FREQUENCY
+        self.starts: set[str] = set()
 
-    def knowing(self, characters: str) -> Any:
-        """The tokenizer, with every word that starts with one of these."""
-        for first in characters:
-            if lines := self._unread.get(first):
-                self._tokenizer.FREQ.update(self._tokenizer.gen_pfdict(BytesIO(lines))[0])
-                self._unread.pop(first, None)  # only now, since another thread may be reading
-        return self._tokenizer
+    def learn(self, start: str) -> None:
+        """Add the words that start with two characters, or with one and the space that ends it."""
+        key, known = start.encode(errors="replace"), self.tokenizer.FREQ
+        if rests := _lines_by_first_character().get(start[0], b"").split(b"\n" + key)[1:]:
+            lines = b"\n".join(key + rest.partition(b"\n")[0] for rest in rests)
+            for word, count in self.tokenizer.gen_pfdict(BytesIO(lines))[0].items():
+                if count or word not in known:  # a mere prefix counts 0
+                    known[word] = count
+        self.starts.add(start)
 
 
 _dictionary = cache(_Dictionary)
 
 
+def _tokenizer_for(run: str) -> Any:
+    dictionary = _dictionary()
+    starts = {*map(add, run, run[1:]), *(character + " " for character in run)}
+    for start in starts - dictionary.starts:
+        dictionary.learn(start)
+    if len(dictionary.starts) > _STARTS_KEPT:
+        _dictionary.cache_clear()  # a thread that is using the old one keeps it
+    return dictionary.tokenizer
+
+
 def frequency(word: str) -> int:
-    return int(_dictionary().knowing(word[:1]).FREQ.get(word, 0))
+    return int(_tokenizer_for(word[:2]).FREQ.get(word, 0))
 
 
 def segment(run: str) -> list[str]:
     """The words of a run of Han characters, by jieba's likeliest route through its dictionary."""
     route: dict[int, tuple[float, int]] = {}
-    tokenizer = _dictionary().knowing(run)
+    tokenizer = _tokenizer_for(run)
     tokenizer.calc(run, tokenizer.get_DAG(run), route)
     words, start = [], 0
     while start < len(run):
