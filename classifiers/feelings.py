@@ -155,7 +155,7 @@ class Feelings:
         implied = situations @ self._mood_of + open_mood * (moods + _NEUTRAL) / 2
         agreement = moods @ self._mood_of.T + self._has_no_mood / len(MOODS)
         trust = WEIGHTS.mood_in_situation + (1 - WEIGHTS.mood_in_situation) * opinions.publicness
-        moods = moods + WEIGHTS.situation_in_mood * (1 - opinions.publicness) * implied
+        moods = moods + WEIGHTS.situation_in_mood * (1 - opinions.publicness) ** 2 * implied
         return _normalised(situations * agreement**trust), _normalised(moods)
 
     def judge(self, messages: Sequence[Message], opinions: Opinions) -> list[Feeling]:
