@@ -119,8 +119,8 @@ class Feelings:
         sombre = [situation.gravity is not None for situation in self._situations]
         shares = np.array([self._emoji_moods[emoji] for emoji in self._emoji]).T
         harm = (
-            WEIGHTS.merry_on_sombre * np.outer(sombre, self._are("merry"))
-            + WEIGHTS.merry_on_negative * np.outer(negative, self._are("merry"))
+            WEIGHTS.merry_on_sombre * np.outer(sombre, self._is_merry)
+            + WEIGHTS.merry_on_negative * np.outer(negative, self._is_merry)
             + WEIGHTS.glad_on_negative * np.outer(negative, self._are("glad") | (shares[2] > 0.6))
             + WEIGHTS.gloom_on_positive * np.outer(positive, shares[0] > 0.75)
         )

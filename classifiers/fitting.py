@@ -3,16 +3,14 @@
 Labels are the numbers 0 to n - 1, and every one of them occurs in the training rows.
 """
 
-from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
 
 from .folder import Array
-from .heads import Forest, Head, Linear, Mlp, softmax
+from .heads import Forest, Linear, Mlp, softmax
 
-AnyHead = TypeVar("AnyHead", bound=Head)
 _SHIFT_PENALTY = 1.0  # as much as one row, so that a label without held-out rows stays put
 
 
@@ -97,10 +95,3 @@ def calibration(
     bounds = [(fixed_scale or 0.05, fixed_scale or 20.0)] + [(None, None)] * scores.shape[1]
     best = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", bounds=bounds).x
     return np.asarray(best[0], np.float32), best[1:].astype(np.float32)
-
-
-def calibrated(
-    head: AnyHead, vectors: Array, labels: Array, weights: Array | None = None
-) -> AnyHead:
-    scale, shift = calibration(head.scores(vectors), labels, weights)
-    return replace(head, scale=scale, shift=shift)

@@ -125,7 +125,7 @@ def _model_offers(found: Findings) -> tuple[list[Offer], list[Offer]]:
 def _sentiment(found: Findings, memory: Memory) -> Sentiment:
     scores = dict(zip(MOODS, found.feeling.moods, strict=True))
     told = memory.mood or next((verdict.label for verdict in found.learned_mood), None)
-    if found.care.grave and not memory.mood and found.care.certain:
+    if found.care.certain and not memory.mood:
         told = "negative"
     if told:
         rest = 1 - _CORRECTED_MOOD

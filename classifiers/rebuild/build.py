@@ -63,11 +63,11 @@ def fitted_arrays(material: Material, network: Network, seed: int, report: Repor
     for name, part in parts.items():
         arrays |= prefixed(name, part)
     report("fitting the SVM and the forest", 0.4)
-    posts, layer = trained(material.posts), network.layer("emoji")
-    arrays |= emoji_heads(encoder, habits, layer, posts, _natural(material), material.emoji, seed)
+    posts, natural, layer = trained(material.posts), _natural(material), network.layer("emoji")
+    arrays |= emoji_heads(encoder, habits, layer, posts, natural, material.emoji, seed)
     report("fitting the MLP", 0.85)
     arrays |= sentiment_head(encoder, habits, with_moods, seed)
-    arrays |= register_head(encoder, material.phrases, _natural(material), seed)
+    arrays |= register_head(encoder, material.phrases, natural, seed)
     wording, layer = Lexical(parts["wording"]), network.layer("situation")
     return arrays | situation_head(encoder, wording, layer, material.phrases, names)
 
