@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from mojimate.classifiers import read
-from mojimate.classifiers.base import BLENDED, shipped
 from mojimate.classifiers.builtin import EmojiClassifier
-from mojimate.classifiers.symbols import family
+from mojimate.classifiers.models.base import BLENDED, shipped
+from mojimate.classifiers.text.emoji import family
 
 LINE_UPS = {
     "blend": list(BLENDED),

@@ -9,9 +9,9 @@ from statistics import fmean
 
 from sklearn.svm import LinearSVC
 
-from mojimate.classifiers.rebuild.examples import phrase_posts
-from mojimate.classifiers.rebuild.lexical_models import PHRASE_TERMS, Terms
-from mojimate.classifiers.situations import LANGUAGES, PHRASEBOOK, read_situations
+from mojimate.classifiers.languages.phrasebook import LANGUAGES, PHRASEBOOK, read_situations
+from mojimate.classifiers.training.recipe.examples import phrase_posts
+from mojimate.classifiers.training.recipe.lexical_models import PHRASE_TERMS, Terms
 
 SHARES = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1)
 

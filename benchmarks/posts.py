@@ -10,7 +10,7 @@ from itertools import chain, islice, zip_longest
 from pathlib import Path
 
 from mojimate.classifiers import message_key, read
-from mojimate.classifiers.symbols import EMOJI_RUN, family
+from mojimate.classifiers.text.emoji import EMOJI_RUN, family
 
 MAX_EMOJI = 3  # beyond that they are decoration
 MAX_CHARACTERS = 280

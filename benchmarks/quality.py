@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import fmean
 
 from mojimate.classifiers import Suggester, Suggestion
-from mojimate.classifiers.symbols import emoji_in, family
+from mojimate.classifiers.text.emoji import emoji_in, family
 
 MESSAGES = Path(__file__).with_name("messages")
 MERRY = set("😂🤣😆😄😃😀😁😹🤭😜😝🤪🎉🥳🎊🤩🤡💀")

@@ -16,9 +16,9 @@ from mojimate.bot.core import wording
 from mojimate.bot.data_folder import open_store
 from mojimate.bot.retraining import retrain_now
 from mojimate.classifiers import Memory, Suggestion, read
-from mojimate.classifiers.offers import compose
+from mojimate.classifiers.ranking.selection import compose
 from mojimate.classifiers.suggester import BATCH
-from mojimate.classifiers.symbols import family
+from mojimate.classifiers.text.emoji import family
 from mojimate.storage import Feedback, Store, Via
 
 STAGES = (0, 100, 1000, 10_000)

@@ -15,7 +15,7 @@ from posts import Post, posts_in
 
 from mojimate.bot.retraining import ONE_THREAD
 from mojimate.bot.settings import DATABASE_FILE
-from mojimate.classifiers.tact import emoji_kinds
+from mojimate.classifiers.safety.care import emoji_kinds
 from mojimate.storage import Store, Via, now
 from mojimate.storage.tables import feedback, people
 

@@ -23,7 +23,7 @@ import fasttext
 from quality import read_messages
 
 from mojimate.classifiers import Suggester, read
-from mojimate.classifiers.chinese import new_tokenizer
+from mojimate.classifiers.text.chinese import new_tokenizer
 
 ROUNDS = 9
 LENGTHS = (250, 1000, 4000, 16000)

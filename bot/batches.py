@@ -3,8 +3,8 @@
 import asyncio
 from contextlib import suppress
 
-from ..classifiers import Message, Suggester
-from ..classifiers.offers import Findings
+from ..classifiers import Doc, Suggester
+from ..classifiers.ranking.selection import Findings
 
 
 class Batches:
@@ -12,9 +12,9 @@ class Batches:
 
     def __init__(self, suggester: Suggester) -> None:
         self._suggester = suggester
-        self._filling: dict[Message, Findings | None] = {}
+        self._filling: dict[Doc, Findings | None] = {}
 
-    async def find(self, message: Message) -> Findings:
+    async def find(self, message: Doc) -> Findings:
         batch = self._filling
         batch[message] = None
         await asyncio.sleep(0)

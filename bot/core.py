@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from ..classifiers import Memory, Message, Suggestion, base_emoji, read
-from ..classifiers.offers import compose
-from ..classifiers.text import key_of
+from ..classifiers import Doc, Memory, Suggestion, base_emoji, read
+from ..classifiers.ranking.selection import compose
+from ..classifiers.text.doc import key_of
 from ..storage import Ask, Correction, Feedback, Group, Person, StorageError, Via, fingerprint
 from .batches import Batches
 from .caretaker import Caretaker
@@ -36,7 +36,7 @@ class Features:
     alone: bool
 
 
-def wording(person: int, message: Message) -> int:
+def wording(person: int, message: Doc) -> int:
     """Finds a person's correction of a text again, and differs from one person to the next."""
     return fingerprint(person, key_of(message) or message.text)
 

@@ -49,7 +49,7 @@ def retrain_now(settings: Settings, progress: Progress) -> Outcome:
 
 
 def _learn(settings: Settings, store: Store, progress: Progress) -> Outcome:
-    from ..classifiers.learning import Lesson, retrain  # scikit-learn stays out of the bot
+    from ..classifiers.feedback.learning import Lesson, retrain  # scikit-learn stays out of the bot
 
     lessons = [
         Lesson(

@@ -1,20 +1,23 @@
 """Text in, ranked labels out. Nothing here knows of Telegram or SQL."""
 
-from .chinese import to_traditional
 from .errors import ModelError, MojimateError, UnknownClassifierError
-from .labels import MOODS, Label, parse_label
+from .feedback.versions import Version, Versions
 from .registry import Classifier, Registry
 from .suggester import Suggester
-from .suggestion import Memory, Offer, Sentiment, Status, Suggestion
-from .symbols import REACTIONS, as_reaction, base_emoji, with_skin_tone
-from .text import MAX_TEXT_LENGTH, Message, message_key, read
-from .versions import Version, Versions
+from .text.chinese import to_traditional
+from .text.doc import MAX_TEXT_LENGTH, Doc, message_key, read
+from .text.emoji import REACTIONS, as_reaction, base_emoji, with_skin_tone
+from .text.labels import MOODS, Label, parse_label
+from .types import Memory, Offer, Sentiment, Status, Suggestion
+
+Message = Doc  # the name in the example classifier of 0.1.0
 
 __all__ = [
     "MAX_TEXT_LENGTH",
     "MOODS",
     "REACTIONS",
     "Classifier",
+    "Doc",
     "Label",
     "Memory",
     "Message",

@@ -4,10 +4,10 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from .base import BLENDED, BaseModel, shipped
-from .folder import Array
-from .labels import MOODS
-from .text import Message
+from .models.base import BLENDED, BaseModel, shipped
+from .models.folder import Array
+from .text.doc import Doc
+from .text.labels import MOODS
 
 
 class EmojiClassifier:
@@ -21,7 +21,7 @@ class EmojiClassifier:
             for language, part in base.parts.items()
         }
 
-    def predict(self, messages: Sequence[Message]) -> Array:
+    def predict(self, messages: Sequence[Doc]) -> Array:
         results = np.zeros((len(messages), len(self.labels)), np.float32)
         for language, rows, vectors, habits in self.base.features(messages):
             cells = np.array(rows)[:, None], self._columns[language]
@@ -35,7 +35,7 @@ class SentimentClassifier:
     def __init__(self, base: BaseModel) -> None:
         self.base = base
 
-    def predict(self, messages: Sequence[Message]) -> Array:
+    def predict(self, messages: Sequence[Doc]) -> Array:
         results = np.empty((len(messages), len(MOODS)), np.float32)
         for language, rows, vectors, habits in self.base.features(messages):
             results[rows] = self.base.parts[language].moods(vectors, habits)
@@ -47,7 +47,7 @@ class SituationClassifier:
         self.base = base
         self.labels = [situation.name for situation in base.situations]
 
-    def predict(self, messages: Sequence[Message]) -> Array:
+    def predict(self, messages: Sequence[Doc]) -> Array:
         return self.base.situations_of(self.base.encoded(messages))
 
 

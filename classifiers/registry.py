@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Protocol
 
 from .errors import ModelError, MojimateError, UnknownClassifierError
-from .folder import Array, read_manifest
-from .text import Message
+from .models.folder import Array, read_manifest
+from .text.doc import Doc
 
 ENTRY_POINT_GROUP = "mojimate.classifiers"
 
@@ -18,7 +18,7 @@ class Classifier(Protocol):
     def labels(self) -> Sequence[str]:
         """Emoji, moods or anything else."""
 
-    def predict(self, messages: Sequence[Message]) -> Array:
+    def predict(self, messages: Sequence[Doc]) -> Array:
         """Probabilities, with a row for each message and a column for each label."""
 
 
@@ -31,15 +31,15 @@ def _from_entry_point(entry: EntryPoint) -> Classifier:
 
 
 def _from_folder(folder: Path) -> Classifier:
-    from .base import BASE_KIND, BaseModel
     from .builtin import EmojiClassifier
-    from .workbench.options import Kind
+    from .models.base import BASE_KIND, BaseModel
+    from .training.options import Kind
 
     kind = read_manifest(folder).get("kind")
     if kind == BASE_KIND:
         return EmojiClassifier(BaseModel(folder))
     if kind in list(Kind):
-        from .workbench.trained import TrainedModel
+        from .training.trained import TrainedModel
 
         return TrainedModel.load(folder)
     raise ModelError(f"{folder} holds a model of kind {kind!r}, which is not a classifier.")

@@ -8,21 +8,21 @@ from typing import Self
 
 import numpy as np
 
-from .assessment import Assessor
-from .base import by_language, shipped
 from .builtin import EmojiClassifier, SentimentClassifier
 from .errors import ModelError, MojimateError
-from .feelings import Feeling, Feelings, Opinions
-from .folder import Array
-from .labels import MOODS
-from .learned import Learned
-from .offers import Findings, compose
+from .feedback.learned import Learned
+from .feedback.versions import Versions
+from .models.base import by_language, shipped
+from .models.folder import Array
+from .ranking.feelings import Feeling, Feelings, Opinions
+from .ranking.selection import Findings, compose
+from .ranking.things import Things
 from .registry import Classifier, Registry
-from .suggestion import MAX_MORE, MAX_SUGGESTIONS, Memory, Suggestion
-from .symbols import is_emoji
-from .text import Message, read
-from .things import Things
-from .versions import Versions
+from .safety.detector import Assessor
+from .text.doc import Doc, read
+from .text.emoji import is_emoji
+from .text.labels import MOODS
+from .types import MAX_MORE, MAX_SUGGESTIONS, Memory, Suggestion
 
 logger = logging.getLogger(__name__)
 
@@ -117,7 +117,7 @@ class Suggester:
         twin._versions, twin._learned = None, learned
         return twin
 
-    def encode(self, messages: Sequence[Message]) -> Array:
+    def encode(self, messages: Sequence[Doc]) -> Array:
         return self._base.vectors(messages)
 
     def suggest(self, text: str, memory: Memory | None = None) -> Suggestion:
@@ -131,7 +131,7 @@ class Suggester:
             for found in self.find([read(text) for text in texts[start : start + BATCH]])
         ]
 
-    def _feel(self, messages: Sequence[Message], situations: Array, usage: Array) -> list[Feeling]:
+    def _feel(self, messages: Sequence[Doc], situations: Array, usage: Array) -> list[Feeling]:
         moods = np.asarray(self._sentiment.predict(messages)) @ self._mood_columns + 1e-6
         feelings: dict[int, Feeling] = {}
         for language, rows, vectors in by_language(self._base.encoded(messages)):
@@ -143,7 +143,7 @@ class Suggester:
             feelings.update(zip(rows, self._feelings[language].judge(own, opinions), strict=True))
         return [feelings[row] for row in range(len(messages))]
 
-    def find(self, messages: Sequence[Message]) -> list[Findings]:
+    def find(self, messages: Sequence[Doc]) -> list[Findings]:
         """All that the models say, before a person's memory and the final choice."""
         things = [self._things.find(message.words) for message in messages]
         cares, situations = self._assessor.assess(messages, things)

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from ..classifiers.workbench.options import Kind, Reading, Recipe, Splitting
+from ..classifiers.training.options import Kind, Reading, Recipe, Splitting
 from .option_groups import AsJson, Data, Dev, Test, chosen, with_option_groups
 from .showing import print_json, print_table
 from .train import how_to_serve
@@ -32,11 +32,11 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Train several kinds of model on one split, and write an HTML report."""
-    from ..classifiers.workbench import comparison, dataset, training
-    from ..classifiers.workbench.charts import check_chart
-    from ..classifiers.workbench.progress import say
-    from ..classifiers.workbench.reader import readers
-    from ..classifiers.workbench.report import report
+    from ..classifiers.training import comparison, dataset, training
+    from ..classifiers.training.charts import check_chart
+    from ..classifiers.training.progress import say
+    from ..classifiers.training.reader import readers
+    from ..classifiers.training.report import report
 
     kinds = chosen(models, Kind, "--models")
     if not kinds:

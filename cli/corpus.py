@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ..classifiers.workbench.options import Reading
+from ..classifiers.training.options import Reading
 from .option_groups import AsJson, Data, Jobs, MinLabelCount, cores, with_option_groups
 from .showing import print_json, print_table
 
@@ -25,10 +25,10 @@ def corpus(
     as_json: AsJson = False,
 ) -> None:
     """Show what is in your data: rows, duplicates, lengths and labels, and every bad row."""
-    from ..classifiers.workbench import charts
-    from ..classifiers.workbench.census import take_census
-    from ..classifiers.workbench.markup import shortened
-    from ..classifiers.workbench.reader import Reader
+    from ..classifiers.training import charts
+    from ..classifiers.training.census import take_census
+    from ..classifiers.training.markup import shortened
+    from ..classifiers.training.reader import Reader
 
     if chart:
         charts.check_chart(chart)

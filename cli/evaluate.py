@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from ..classifiers import Registry
-from ..classifiers.workbench.options import Reading, Seen
+from ..classifiers.training.options import Reading, Seen
 from .option_groups import AsJson, Data, Jobs, cores, listed, with_option_groups
 from .showing import print_json, print_table
 
@@ -32,7 +32,7 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Measure a classifier on held-out rows, beside always answering the commonest label."""
-    from ..classifiers.workbench import evaluation, tables
+    from ..classifiers.training import evaluation, tables
 
     classifier = Registry().load(model)
     result = evaluation.evaluate(

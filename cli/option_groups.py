@@ -10,7 +10,7 @@ from typing import Annotated, Any, TypeVar
 
 import typer
 
-from ..classifiers.workbench.options import Feature, Format, Reading, Recipe, Splitting
+from ..classifiers.training.options import Feature, Format, Reading, Recipe, Splitting
 
 Choice = TypeVar("Choice", bound=StrEnum)
 
@@ -68,7 +68,7 @@ def _reading_options(
         list[str] | None, _reading("Such as good=positive,bad=negative. `spam=` drops a label.")
     ] = None,
 ) -> Reading:
-    from ..classifiers.workbench.labelling import folded
+    from ..classifiers.training.labelling import folded
 
     pairs = [pair.rpartition("=") for given in label_map or [] for pair in listed(given)]
     if not all(old.strip() for old, _, _ in pairs):

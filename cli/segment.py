@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from ..classifiers import MAX_TEXT_LENGTH, MojimateError
-from ..classifiers.workbench.options import Mode
+from ..classifiers.training.options import Mode
 from .lines import AsJson, Text, answer_lines
 from .option_groups import Encoding, StopWords, UserDictionary
 from .showing import printing_to
@@ -30,10 +30,10 @@ def segment(
     as_json: AsJson = False,
 ) -> None:
     """Split Chinese text into words with jieba."""
-    from ..classifiers.workbench.files import UNDECODED, numbered_lines
-    from ..classifiers.workbench.progress import say
-    from ..classifiers.workbench.segmenting import Segmenter
-    from ..classifiers.workbench.tokens import dictionary_entries, stop_words_in
+    from ..classifiers.training.files import UNDECODED, numbered_lines
+    from ..classifiers.training.progress import say
+    from ..classifiers.training.segmenting import Segmenter
+    from ..classifiers.training.tokens import dictionary_entries, stop_words_in
 
     if file and text is not None:
         raise typer.BadParameter("give a text or a file, not both", param_hint="--file")

@@ -9,9 +9,9 @@ from typing import Annotated
 import typer
 
 from ..classifiers import MOODS
-from ..classifiers.labels import mood_named
-from ..classifiers.symbols import is_emoji
-from ..classifiers.workbench.options import Feature, Kind, Reading, Recipe, Splitting
+from ..classifiers.text.emoji import is_emoji
+from ..classifiers.text.labels import mood_named
+from ..classifiers.training.options import Feature, Kind, Reading, Recipe, Splitting
 from .option_groups import AsJson, Data, Dev, Test, with_option_groups
 from .showing import print_json, print_table
 
@@ -76,10 +76,10 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Train a classifier on your own data. A killed cnn or lstm resumes when run again."""
-    from ..classifiers.workbench import dataset, streaming, tables, training
-    from ..classifiers.workbench.evaluation import assess
-    from ..classifiers.workbench.progress import say
-    from ..classifiers.workbench.reader import readers
+    from ..classifiers.training import dataset, streaming, tables, training
+    from ..classifiers.training.evaluation import assess
+    from ..classifiers.training.progress import say
+    from ..classifiers.training.reader import readers
 
     recipe = replace(recipe, kind=model)
     _refuse_idle_options(recipe)

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..classifiers import MojimateError
-from ..classifiers.workbench.options import Reading, Recipe
+from ..classifiers.training.options import Reading, Recipe
 from . import option_groups as shared
 from .option_groups import AsJson, Encoding
 from .showing import print_json, printing_to
 
 if TYPE_CHECKING:
-    from ..classifiers.workbench.word_vectors import WordVectors
+    from ..classifiers.training.word_vectors import WordVectors
 
 vectors = typer.Typer(help="Train word vectors, question them and map them.", no_args_is_help=True)
 
@@ -27,7 +27,7 @@ _FEWEST_ON_A_MAP = 3
 
 
 def _load(file: Path, limit: int | None, encoding: str | None) -> "WordVectors":
-    from ..classifiers.workbench.word_vectors import WordVectors
+    from ..classifiers.training.word_vectors import WordVectors
 
     return WordVectors.load(file, limit, encoding)
 
@@ -40,7 +40,7 @@ def _print_nearest(
     emoji: bool,
     as_json: bool,
 ) -> None:
-    from ..classifiers.workbench.progress import printable
+    from ..classifiers.training.progress import printable
 
     nearest = loaded.nearest(like, unlike, top, emoji)
     best = [(loaded.words[row], cosine) for row, cosine in nearest]
@@ -68,9 +68,9 @@ def train(
     jobs: shared.Jobs = None,
 ) -> None:
     """Train word2vec on texts, labelled or not. Emoji count as words."""
-    from ..classifiers.workbench.reader import Reader
-    from ..classifiers.workbench.tokens import Tokenizer
-    from ..classifiers.workbench.word2vec import train_vectors
+    from ..classifiers.training.reader import Reader
+    from ..classifiers.training.tokens import Tokenizer
+    from ..classifiers.training.word2vec import train_vectors
 
     recipe = Recipe(stop_words=stop_words, user_dictionary=user_dictionary, lemmas=lemmas)
     reader = Reader(data, reading, labelled=False)
@@ -169,8 +169,8 @@ def draw_map(
     encoding: Encoding = None,
 ) -> None:
     """Draw a t-SNE map of the commonest words or emoji."""
-    from ..classifiers.workbench import charts
-    from ..classifiers.workbench.progress import say
+    from ..classifiers.training import charts
+    from ..classifiers.training.progress import say
 
     charts.check_chart(out)
     loaded = _load(file, limit, encoding)

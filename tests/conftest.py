@@ -8,7 +8,7 @@ import pytest
 from harness import TOKEN, Chat, FakeTelegram, Member, free_port, start_process, until
 
 from mojimate.classifiers import suggester
-from mojimate.classifiers.learning import phrases
+from mojimate.classifiers.feedback.learning import phrases
 
 ADMIN = 99
 

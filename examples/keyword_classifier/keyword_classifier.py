@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from mojimate.classifiers import Message
+from mojimate.classifiers import Doc
 
 KEYWORDS = {
     "🚢": {"deploy", "release", "rollout", "上线", "发布"},
@@ -19,7 +19,7 @@ SMOOTHING = 0.01
 class DevOps:
     labels = tuple(KEYWORDS)
 
-    def predict(self, messages: Sequence[Message]) -> NDArray[np.float64]:
+    def predict(self, messages: Sequence[Doc]) -> NDArray[np.float64]:
         """One row of probabilities for each message, one column for each label."""
         hits = [[len(words & set(one.words)) for words in KEYWORDS.values()] for one in messages]
         scores = np.array(hits, dtype=np.float64).reshape(-1, len(self.labels)) + SMOOTHING

@@ -7,8 +7,8 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.svm import LinearSVC
 
-from mojimate.classifiers.fitting import calibration, forest_head, linear_head, mlp_head
-from mojimate.classifiers.heads import softmax
+from mojimate.classifiers.models.heads import softmax
+from mojimate.classifiers.training.estimators import calibration, forest_head, linear_head, mlp_head
 
 
 @pytest.fixture(params=[2, 5])

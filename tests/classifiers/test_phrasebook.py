@@ -1,9 +1,9 @@
 import pytest
 
 from mojimate.classifiers import MOODS, as_reaction
-from mojimate.classifiers.situations import LANGUAGES, read_phrases, read_situations
-from mojimate.classifiers.symbols import is_emoji, qualified
-from mojimate.classifiers.tact import Gravity
+from mojimate.classifiers.languages.phrasebook import LANGUAGES, read_phrases, read_situations
+from mojimate.classifiers.safety.care import Gravity
+from mojimate.classifiers.text.emoji import is_emoji, qualified
 
 
 def test_situations_are_well_formed():

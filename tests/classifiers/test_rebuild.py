@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from mojimate.classifiers import Suggester
-from mojimate.classifiers.situations import LANGUAGES, PHRASEBOOK, read_phrases
+from mojimate.classifiers.languages.phrasebook import LANGUAGES, PHRASEBOOK, read_phrases
 
 pytest.importorskip("torch")
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from mojimate.classifiers import ModelError, Registry, UnknownClassifierError, read
-from mojimate.classifiers.base import SHIPPED
-from mojimate.classifiers.folder import ARRAYS, FORMAT, MANIFEST
+from mojimate.classifiers.models.base import SHIPPED
+from mojimate.classifiers.models.folder import ARRAYS, FORMAT, MANIFEST
 
 BUILT_IN = ["emoji", "emoji-forest", "emoji-svm", "sentiment", "situation"]
 

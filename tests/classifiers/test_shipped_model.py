@@ -8,10 +8,15 @@ from statistics import fmean
 import pytest
 
 from mojimate.classifiers import REACTIONS
-from mojimate.classifiers.base import shipped
-from mojimate.classifiers.situations import GRAVE, LANGUAGES, read_phrases, read_situations
-from mojimate.classifiers.symbols import emoji_version, family, qualified
-from mojimate.classifiers.tact import emoji_kinds
+from mojimate.classifiers.languages.phrasebook import (
+    GRAVE,
+    LANGUAGES,
+    read_phrases,
+    read_situations,
+)
+from mojimate.classifiers.models.base import shipped
+from mojimate.classifiers.safety.care import emoji_kinds
+from mojimate.classifiers.text.emoji import emoji_version, family, qualified
 
 SITUATIONS = {situation.name: situation for situation in read_situations()}
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from mojimate.classifiers import Memory, Registry, Suggester
-from mojimate.classifiers.tact import emoji_kinds
+from mojimate.classifiers.safety.care import emoji_kinds
 
 ALLOWED = emoji_kinds()["grave"] | emoji_kinds()["death"]
 GRAVE = [

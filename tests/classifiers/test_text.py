@@ -4,10 +4,10 @@ import re
 import pytest
 
 from mojimate.classifiers import MAX_TEXT_LENGTH, MojimateError, message_key, parse_label, read
-from mojimate.classifiers.chinese import new_tokenizer, segment
-from mojimate.classifiers.roles import roles_of
-from mojimate.classifiers.situations import read_phrases
-from mojimate.classifiers.symbols import as_reaction, emoji_in, family, qualified, with_skin_tone
+from mojimate.classifiers.languages.phrasebook import read_phrases
+from mojimate.classifiers.text.chinese import new_tokenizer, segment
+from mojimate.classifiers.text.emoji import as_reaction, emoji_in, family, qualified, with_skin_tone
+from mojimate.classifiers.text.negation import roles_of
 
 SEQUENCES = ["👍🏽", "👨‍👩‍👧‍👦", "🇨🇳", "1️⃣", "🤷🏿‍♀️", "❤️‍🔥", "🏴󠁧󠁢󠁳󠁣󠁴󠁿", "😂"]
 FRAGMENTS = [

@@ -2,9 +2,9 @@ import emoji
 import pytest
 
 from mojimate.classifiers import read
-from mojimate.classifiers.base import shipped
-from mojimate.classifiers.symbols import base_emoji, family
-from mojimate.classifiers.things import Things
+from mojimate.classifiers.models.base import shipped
+from mojimate.classifiers.ranking.things import Things
+from mojimate.classifiers.text.emoji import base_emoji, family
 
 
 @pytest.fixture(scope="module")

@@ -4,10 +4,10 @@ import pytest
 from harness.slang import ENGLISH
 
 from mojimate.classifiers import read
-from mojimate.classifiers.learning import Lesson, retrain
-from mojimate.classifiers.learning.gate import PhraseScore, people_to_hold_out, refusal
-from mojimate.classifiers.learning.phrases import Known, Phrases
-from mojimate.classifiers.tact import emoji_kinds
+from mojimate.classifiers.feedback.learning import Lesson, retrain
+from mojimate.classifiers.feedback.learning.gate import PhraseScore, people_to_hold_out, refusal
+from mojimate.classifiers.feedback.learning.phrases import Known, Phrases
+from mojimate.classifiers.safety.care import emoji_kinds
 
 GOOD = Lesson(99, "see you at the dock", ("🦆",), admin=True)
 

@@ -6,11 +6,11 @@ import pytest
 from harness.slang import CHINESE, ENGLISH, SLANG
 
 from mojimate.classifiers import Suggester, Versions
-from mojimate.classifiers.heads import Forest, Linear, Mlp
-from mojimate.classifiers.learned import Learned
-from mojimate.classifiers.learning import Lesson, retrain
-from mojimate.classifiers.learning.phrases import Phrases
-from mojimate.classifiers.learning.retraining import _Classroom
+from mojimate.classifiers.feedback.learned import Learned
+from mojimate.classifiers.feedback.learning import Lesson, retrain
+from mojimate.classifiers.feedback.learning.phrases import Phrases
+from mojimate.classifiers.feedback.learning.retraining import _Classroom
+from mojimate.classifiers.models.heads import Forest, Linear, Mlp
 
 DUCK = ("🦆",)
 ADMIN = 99

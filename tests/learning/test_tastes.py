@@ -3,9 +3,9 @@
 import pytest
 
 from mojimate.classifiers import read
-from mojimate.classifiers.learning import Lesson, retrain
-from mojimate.classifiers.situations import read_phrases
-from mojimate.classifiers.tastes import Choice, Tastes
+from mojimate.classifiers.feedback.learning import Lesson, retrain
+from mojimate.classifiers.feedback.tastes import Choice, Tastes
+from mojimate.classifiers.languages.phrasebook import read_phrases
 
 
 def offered(suggestion):

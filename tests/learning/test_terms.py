@@ -1,7 +1,7 @@
 import random
 
 from mojimate.classifiers import read
-from mojimate.classifiers.terms import NEGATED, terms_of
+from mojimate.classifiers.feedback.terms import NEGATED, terms_of
 
 PIECES = ["not", "so", "zorpy", "day", "不", "很", "咕噜鸭", "天气", ",", "!", "9", "😀", " "]
 

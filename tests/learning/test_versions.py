@@ -14,8 +14,8 @@ from mojimate.bot import Settings
 from mojimate.bot.data_folder import open_store
 from mojimate.bot.retraining import retrain_now
 from mojimate.classifiers import MojimateError, Suggester, Versions
-from mojimate.classifiers.learning import Lesson, retrain
-from mojimate.classifiers.versions import KEPT_VERSIONS
+from mojimate.classifiers.feedback.learning import Lesson, retrain
+from mojimate.classifiers.feedback.versions import KEPT_VERSIONS
 
 ADMIN = 99
 TEXT = "see you at the dock"
@@ -24,7 +24,7 @@ DYING = """
 import itertools, os, shutil, signal, sys
 from pathlib import Path
 from mojimate.classifiers import Versions
-from mojimate.classifiers.folder import read_arrays, read_manifest
+from mojimate.classifiers.models.folder import read_arrays, read_manifest
 
 source = Path(sys.argv[1])
 model = read_manifest(source / "v1"), read_arrays(source / "v1")

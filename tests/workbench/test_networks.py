@@ -9,13 +9,13 @@ import pytest
 from harness.process import MOJIMATE
 
 from mojimate.classifiers import Registry, read
-from mojimate.classifiers.heads import softmax
-from mojimate.classifiers.workbench.features import padded
-from mojimate.classifiers.workbench.options import Recipe
+from mojimate.classifiers.models.heads import softmax
+from mojimate.classifiers.training.features import padded
+from mojimate.classifiers.training.options import Recipe
 
 torch = pytest.importorskip("torch")
 
-from mojimate.classifiers.workbench import modules, neural  # noqa: E402
+from mojimate.classifiers.training import modules, neural  # noqa: E402
 
 
 def arrays_of(folder):

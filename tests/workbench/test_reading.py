@@ -12,9 +12,9 @@ from harness.records import correction
 from mojimate.bot import Settings
 from mojimate.bot.data_folder import open_store
 from mojimate.classifiers import MojimateError
-from mojimate.classifiers.workbench import files
-from mojimate.classifiers.workbench.options import Format, Reading
-from mojimate.classifiers.workbench.reader import Reader
+from mojimate.classifiers.training import files
+from mojimate.classifiers.training.options import Format, Reading
+from mojimate.classifiers.training.reader import Reader
 
 FIVE = [
     ("这家酒店很干净，服务也好", "positive"),

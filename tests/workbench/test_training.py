@@ -12,10 +12,10 @@ from harness import mojimate
 from joblib.externals.loky import get_reusable_executor
 
 from mojimate.classifiers import ModelError, MojimateError, Registry, Suggester, Versions, read
-from mojimate.classifiers.learning import Lesson, retrain
-from mojimate.classifiers.workbench import examples, streaming, svm
-from mojimate.classifiers.workbench.options import Feature, Kind, Recipe
-from mojimate.classifiers.workbench.tokens import Tokenizer
+from mojimate.classifiers.feedback.learning import Lesson, retrain
+from mojimate.classifiers.training import examples, streaming, svm
+from mojimate.classifiers.training.options import Feature, Kind, Recipe
+from mojimate.classifiers.training.tokens import Tokenizer
 
 
 def facts_of(folder):

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from mojimate.classifiers import MojimateError, chinese
-from mojimate.classifiers.workbench import segmenting
-from mojimate.classifiers.workbench.options import Mode
+from mojimate.classifiers import MojimateError
+from mojimate.classifiers.text import chinese
+from mojimate.classifiers.training import segmenting
+from mojimate.classifiers.training.options import Mode
 
 VECTORS = (
     "man 1 0 0\nwoman 1 1 0\n国王 1 0 1\nQueen 1 1 1\n[泪] -1 0 0\n难过 -1 0.1 0\n\u3000 0 0 -1\n"

@@ -1,0 +1,1 @@
+"""What is learned on top of the shipped model: personal memory, and retrained versions."""

@@ -1,0 +1,57 @@
+"""What a retraining is given, and what it reports."""
+
+from dataclasses import dataclass, field
+
+from ...text.doc import Doc
+from ..tastes import Choice
+
+TAP_WEIGHT = 0.4
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    """One consented feedback row."""
+
+    person: int
+    text: str
+    emoji: tuple[str, ...] = ()
+    mood: str | None = None
+    explicit: bool = True
+    """A correction rather than a tap."""
+    admin: bool = False
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Row:
+    """A lesson's emoji, or its mood, with the text read."""
+
+    lesson: Lesson
+    message: Doc
+    key: str
+    choice: Choice
+    labels: tuple[str, ...]
+
+    @property
+    def weight(self) -> float:
+        return 1.0 if self.lesson.explicit else TAP_WEIGHT
+
+
+@dataclass(frozen=True)
+class Example:
+    text: str
+    before: list[str]
+    after: list[str]
+
+
+@dataclass(frozen=True)
+class Report:
+    promoted: bool
+    version: str | None = None
+    used: int = 0
+    skipped: dict[str, int] = field(default_factory=dict)
+    """Rows by reason: `tactless`, `unreadable`, `replaced` or `too_few_people`."""
+    refusal: str | None = None
+    """`nothing_to_learn`, `worse_on_phrases`, `tact` or `worse_on_feedback`."""
+    before: dict[str, float] = field(default_factory=dict)
+    after: dict[str, float] = field(default_factory=dict)
+    examples: list[Example] = field(default_factory=list)

@@ -1,0 +1,94 @@
+"""A model on disk: a versioned JSON manifest and one file of arrays. Loading runs no code."""
+
+import json
+import os
+import shutil
+import uuid
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import ModelError
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+ARRAYS = "arrays.npz"
+DRAFT_PREFIX = ".draft-"
+
+Array = NDArray[Any]
+Arrays = dict[str, Array]
+Manifest = dict[str, Any]
+
+_DAMAGE = (OSError, EOFError, ValueError, LookupError, TypeError, zipfile.BadZipFile, zlib.error)
+
+
+@contextmanager
+def reading(folder: Path) -> Iterator[None]:
+    """Report whatever is wrong with a model's files as one `ModelError`."""
+    try:
+        yield
+    except _DAMAGE as error:
+        raise ModelError(
+            f"The model in {folder} is missing or damaged ({type(error).__name__}: {error}). "
+            "Reinstall it or train it again."
+        ) from error
+
+
+def read_manifest(folder: Path) -> Manifest:
+    with reading(folder):
+        manifest: Manifest = json.loads((folder / MANIFEST).read_bytes())
+        if manifest["format"] > FORMAT:
+            raise ModelError(
+                f"The model in {folder} has format {manifest['format']}, and this release reads "
+                f"up to {FORMAT}. Upgrade Mojimate."
+            )
+        return manifest
+
+
+def read_arrays(folder: Path) -> Arrays:
+    with reading(folder), (folder / ARRAYS).open("rb") as file:
+        return dict(np.load(file, allow_pickle=False))
+
+
+def write_model(folder: Path, manifest: Mapping[str, Any], arrays: Mapping[str, Any]) -> None:
+    """Write both files to a hidden folder first, so that a failure leaves no half of either."""
+    draft = folder.parent / f"{DRAFT_PREFIX}{uuid.uuid4().hex}"
+    draft.mkdir(parents=True)
+    try:
+        text = json.dumps({"format": FORMAT, **manifest}, ensure_ascii=False, indent=1)
+        (draft / MANIFEST).write_text(text + "\n", encoding="utf-8")
+        np.savez_compressed(draft / ARRAYS, allow_pickle=False, **arrays)
+        for name in (ARRAYS, MANIFEST):
+            with (draft / name).open("rb+") as file:
+                os.fsync(file.fileno())
+        if folder.exists():
+            for name in (ARRAYS, MANIFEST):
+                (draft / name).replace(folder / name)
+        else:
+            draft.rename(folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def pack_strings(strings: list[str] | tuple[str, ...]) -> Array:
+    return np.frombuffer(json.dumps(strings, ensure_ascii=False).encode(), dtype=np.uint8)
+
+
+def unpack_strings(packed: Array) -> list[str]:
+    strings: list[str] = json.loads(packed.tobytes())
+    return strings
+
+
+def prefixed(prefix: str, arrays: Mapping[str, Array]) -> Arrays:
+    return {f"{prefix}.{name}": array for name, array in arrays.items()}
+
+
+def under(prefix: str, arrays: Mapping[str, Array]) -> Arrays:
+    start = prefix + "."
+    return {name[len(start) :]: array for name, array in arrays.items() if name.startswith(start)}

@@ -1,0 +1,1 @@
+"""From the classifiers' probabilities to the emoji that are offered."""

@@ -1,0 +1,1 @@
+"""Finds grave news, and says which emoji that leaves."""

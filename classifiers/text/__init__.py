@@ -1,0 +1,1 @@
+"""A message read once: its normalised words, its emoji and its language."""

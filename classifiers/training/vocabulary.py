@@ -1,0 +1,155 @@
+"""Fits features to the training texts: which terms count, and where word vectors come from."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import MojimateError
+from ..languages.phrasebook import LANGUAGES
+from ..models.base import SHIPPED
+from ..models.convolution import Encoder, quantised
+from ..models.folder import (
+    Array,
+    Arrays,
+    pack_strings,
+    prefixed,
+    read_arrays,
+    under,
+    unpack_strings,
+)
+from .features import SEQUENCE, TERM_FEATURES, Block, block, terms
+from .options import RANDOM_VECTORS, SHIPPED_VECTORS, Feature, Recipe
+from .progress import say
+from .tokens import Text
+from .word_vectors import WordVectors
+
+_ENOUGH_TO_DROP_SINGLES = 2000
+_LANGUAGE_SHARE = 0.02
+_RANDOM_SIZE = 128
+_MAX_TRAINING_WORDS = 100_000
+# Words that training never saw still mean something to a model over pretrained vectors.
+_UNSEEN_WORDS = 30_000
+
+
+@cache
+def _shipped_encoders() -> dict[str, Arrays]:
+    arrays = read_arrays(SHIPPED)
+    return {language: under(f"{language}.encoder", arrays) for language in LANGUAGES}
+
+
+def _languages(texts: Sequence[Text]) -> list[str]:
+    counts = Counter(text.language for text in texts)
+    return [name for name, count in counts.most_common() if count >= _LANGUAGE_SHARE * len(texts)]
+
+
+def _frequencies(found: Iterable[Sequence[str]]) -> Counter[str]:
+    """In how many texts each term occurs."""
+    counts: Counter[str] = Counter()
+    for own in found:
+        counts.update(dict.fromkeys(own).keys())
+    return counts
+
+
+def _within_limits(counts: Counter[str], texts: int, recipe: Recipe, least: int) -> list[str]:
+    least, most = recipe.min_frequency or least, recipe.max_frequency * texts
+    kept = [term for term, count in counts.most_common() if least <= count <= most]
+    if not kept and (recipe.min_frequency or recipe.max_frequency < 1 or recipe.stop_words):
+        raise MojimateError(
+            "No word is left. Check --min-frequency, --max-frequency and --stop-words."
+        )
+    return kept
+
+
+def _idf(frequencies: Array, texts: int) -> Array:
+    return np.asarray(np.log((1 + texts) / (1 + frequencies)) + 1, np.float32)
+
+
+def _fit_terms(feature: str, texts: Sequence[Text], recipe: Recipe, most: int) -> Arrays:
+    counts = _frequencies(terms(feature, text) for text in texts)
+    least = 2 if len(texts) >= _ENOUGH_TO_DROP_SINGLES else 1
+    kept = _within_limits(counts, len(texts), recipe, least)[:most]
+    frequencies = np.array([counts[term] for term in kept])
+    return {"terms": pack_strings(kept), "idf": _idf(frequencies, len(texts))}
+
+
+def _fit_hashed(feature: str, texts: Sequence[Text], width: int) -> Arrays:
+    columns = block(feature, {"idf": np.ones(width, np.float32)}).transform(texts).indices
+    return {"idf": _idf(np.bincount(columns, minlength=width), len(texts))}
+
+
+def _shipped_vectors(words: Sequence[str], languages: Sequence[str]) -> WordVectors:
+    """Chinese words from the Chinese table; Latin ones from the English table, if it is in use."""
+    tables = {language: _shipped_encoders()[language] for language in languages}
+    common = [w for own in tables.values() for w in unpack_strings(own["words"])[:_UNSEEN_WORDS]]
+    by_language: dict[str, list[str]] = {language: [] for language in languages}
+    for word in dict.fromkeys([*words, *common]):
+        by_language.get("en" if word.isascii() else "zh", by_language[languages[0]]).append(word)
+    vectors = [Encoder(tables[name]).word_vectors(own) for name, own in by_language.items()]
+    return WordVectors([word for own in by_language.values() for word in own], np.vstack(vectors))
+
+
+def _vectors_from_file(path: Path, words: Sequence[str]) -> WordVectors:
+    loaded = WordVectors.load(path)
+    rows = loaded.token_rows
+    known = [word for word in words if word in rows]
+    if not known:
+        raise MojimateError(f"{path} has a vector for none of the training words.")
+    say(f"{path} has vectors for {len(known):,} of the {len(words):,} training words")
+    kept = list(dict.fromkeys([*known, *list(rows)[:_UNSEEN_WORDS]]))
+    return WordVectors(kept, loaded.matrix[[rows[word] for word in kept]])
+
+
+def word_table(texts: Sequence[Text], recipe: Recipe) -> WordVectors:
+    """The vectors that a model starts from. A network draws those that are missing at random."""
+    counts = _frequencies(text.tokens for text in texts)
+    words = _within_limits(counts, len(texts), recipe, 1)
+    unwanted, words = counts.keys() - set(words), words[:_MAX_TRAINING_WORDS]
+    if recipe.vectors == SHIPPED_VECTORS:
+        given = _shipped_vectors(words, _languages(texts))
+    elif recipe.vectors == RANDOM_VECTORS:
+        given = WordVectors([], np.zeros((0, _RANDOM_SIZE), np.float32))
+    else:
+        given = _vectors_from_file(Path(recipe.vectors), words)
+    is_useful = np.count_nonzero(given.matrix, axis=1)
+    rows = [row for row, word in enumerate(given.words) if is_useful[row] and word not in unwanted]
+    kept, matrix = [given.words[row] for row in rows], given.matrix[rows]
+    if rows:
+        matrix = matrix / matrix.std()
+    if not recipe.kind.is_network:
+        return WordVectors(kept, matrix)
+    # With enough texts, the words seen once teach the network what to make of an unknown one.
+    least = recipe.min_frequency or (2 if len(texts) >= _ENOUGH_TO_DROP_SINGLES else 1)
+    missing = sorted({word for word in words if counts[word] >= least}.difference(kept))
+    drawn = np.random.default_rng(recipe.seed).normal(0, 0.3, (len(missing), matrix.shape[1]))
+    return WordVectors(kept + missing, np.vstack([matrix, drawn], dtype=np.float32))
+
+
+def sequences(texts: Sequence[Text], words: Sequence[str], max_length: int) -> Block:
+    if cut := sum(len(text.tokens) > max_length for text in texts):
+        say(f"Training texts cut to their first {max_length:,} words (--max-length): {cut:,}")
+    return block(SEQUENCE, {"words": pack_strings(list(words)), "max_length": np.array(max_length)})
+
+
+def fit_blocks(
+    texts: Sequence[Text], recipe: Recipe, max_terms: int, hashed: bool = False
+) -> list[Block]:
+    """In the order of `Feature`, which has the sparse blocks first."""
+    blocks = []
+    for feature in (feature for feature in Feature if feature in recipe.features):
+        if feature in TERM_FEATURES and hashed:
+            arrays = _fit_hashed(feature, texts, max_terms)
+        elif feature in TERM_FEATURES:
+            arrays = _fit_terms(feature, texts, recipe, max_terms)
+        elif feature is Feature.VECTORS:
+            vectors = word_table(texts, recipe)
+            table, scales = quantised(vectors.matrix)
+            arrays = {"words": pack_strings(list(vectors.words)), "table": table, "scales": scales}
+        else:
+            arrays = {}
+            for language in _languages(texts):
+                arrays |= prefixed(language, _shipped_encoders()[language])
+        blocks.append(block(feature, arrays))
+    return blocks

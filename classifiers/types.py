@@ -1,0 +1,91 @@
+"""What the suggester is told about a person, and what it answers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from .safety.care import Care
+
+MAX_SUGGESTIONS = 5
+MAX_MORE = 10
+
+
+@dataclass(frozen=True)
+class Memory:
+    """What is known of one person in one chat."""
+
+    emoji: tuple[str, ...] = ()
+    """Their latest correction of this very message."""
+    mood: str | None = None
+    habits: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
+    """How often they chose each emoji in each situation."""
+    skin_tone: int = 0
+    taught: Mapping[str, str] = field(default_factory=dict)
+    """The group's own emoji for a word."""
+    banned: frozenset[str] = frozenset()
+
+
+class Status(StrEnum):
+    SURE = "sure"
+    UNSURE = "unsure"
+    EMPTY = "empty"
+    ONLY_EMOJI = "only_emoji"
+    NO_WORDS = "no_words"
+    UNSUPPORTED = "unsupported"
+
+
+@dataclass(slots=True)
+class Offer:
+    emoji: str
+    score: float
+    """The estimated chance that it fits."""
+    source: str
+    """`situation`, `thing`, `learned`, `memory`, `group` or the emoji classifier's name."""
+    reason: str = ""
+    """The situation or the words behind it."""
+
+
+@dataclass(slots=True)
+class Sentiment:
+    label: str
+    scores: dict[str, float]
+
+
+@dataclass(slots=True)
+class Suggestion:
+    text: str
+    status: Status
+    sentiment: Sentiment
+    emoji: tuple[Offer, ...] = ()
+    more: tuple[str, ...] = ()
+    reaction: str | None = None
+    situation: str = ""
+    language: str | None = None
+    advert: bool = False
+    has_code: bool = False
+    care: Care = field(default_factory=Care)
+
+    @property
+    def grave(self) -> bool:
+        return self.care.grave
+
+    @property
+    def self_harm(self) -> bool:
+        return self.care.self_harm
+
+    def allows(self, emoji: str) -> bool:
+        """Whether tact lets anybody attach this emoji to the message."""
+        return self.care.allows(emoji)
+
+    def as_json(self) -> dict[str, Any]:
+        scores = {mood: round(score, 3) for mood, score in self.sentiment.scores.items()}
+        return {
+            "text": self.text,
+            "emoji": [{"emoji": o.emoji, "score": round(o.score, 3)} for o in self.emoji],
+            "sentiment": {"label": self.sentiment.label, "scores": scores},
+            "reaction": self.reaction,
+            "status": self.status.value,
+            "situation": self.situation or None,
+            "grave": self.grave,
+        }
