@@ -16,8 +16,8 @@ from mojimate.bot.core import wording
 from mojimate.bot.data_folder import open_store
 from mojimate.bot.retraining import retrain_now
 from mojimate.classifiers import Memory, Suggestion, read
+from mojimate.classifiers.batches import batches
 from mojimate.classifiers.ranking.selection import compose
-from mojimate.classifiers.suggester import BATCH
 from mojimate.classifiers.text.emoji import family
 from mojimate.storage import Feedback, Store, Via
 
@@ -60,8 +60,7 @@ def measure(store: Store, settings: Settings, tested: Authored) -> tuple[float, 
     suggester, users = settings.load_suggester(), {user for user, _ in tested}
     memories = {user: Memory(habits=store.people.recall(user)[0].habits) for user in users}
     theirs, anybodys = [], []
-    for start in range(0, len(tested), BATCH):
-        batch = tested[start : start + BATCH]
+    for batch in batches(tested, lambda post: len(post[1].text)):
         findings = suggester.find([read(post.text) for _, post in batch])
         for (user, _), found in zip(batch, findings, strict=True):
             theirs.append(compose(found, memories[user], settings.max_emoji_version))

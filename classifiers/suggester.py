@@ -8,6 +8,7 @@ from typing import Self
 
 import numpy as np
 
+from .batches import batches
 from .builtin import EmojiClassifier, SentimentClassifier
 from .errors import ModelError, MojimateError
 from .feedback.learned import Learned
@@ -22,13 +23,11 @@ from .safety.detector import Assessor
 from .text.doc import Doc, read
 from .text.emoji import is_emoji
 from .text.labels import MOODS
-from .types import MAX_MORE, MAX_SUGGESTIONS, Memory, Suggestion
+from .types import MAX_MORE, MAX_SUGGESTIONS, Memory, Request, Suggestion
 
 logger = logging.getLogger(__name__)
 
-BATCH = 128
 _SHORTEST_PUBLIC = 3  # a word or two cannot show the register
-_NO_MEMORY = Memory()
 
 
 def _check_labels(classifier: Classifier, sentiment: Classifier) -> None:
@@ -120,15 +119,26 @@ class Suggester:
     def encode(self, messages: Sequence[Doc]) -> Array:
         return self._base.vectors(messages)
 
-    def suggest(self, text: str, memory: Memory | None = None) -> Suggestion:
-        (found,) = self.find([read(text)])
-        return compose(found, memory or _NO_MEMORY, self._max_emoji_version)
+    def suggest(
+        self, text: str, context: str | None = None, *, memory: Memory | None = None
+    ) -> Suggestion:
+        """`context` is the message that the text replies to."""
+        request = Request(read(text), memory or Memory(), read(context) if context else None)
+        return self.answer([request])[0]
 
     def suggest_many(self, texts: Sequence[str]) -> list[Suggestion]:
         return [
-            compose(found, _NO_MEMORY, self._max_emoji_version)
-            for start in range(0, len(texts), BATCH)
-            for found in self.find([read(text) for text in texts[start : start + BATCH]])
+            suggestion
+            for batch in batches(texts, len)
+            for suggestion in self.answer([Request(read(text)) for text in batch])
+        ]
+
+    def answer(self, requests: Sequence[Request]) -> list[Suggestion]:
+        """Requests that are answered together cost a fraction each."""
+        return [
+            compose(found, request.memory, self._max_emoji_version)
+            for batch in batches(requests, lambda request: len(request.doc.text))
+            for request, found in zip(batch, self.find([r.doc for r in batch]), strict=True)
         ]
 
     def _feel(self, messages: Sequence[Doc], situations: Array, usage: Array) -> list[Feeling]:

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any
 
 from .safety.care import Care
+from .text.doc import Doc
 
 MAX_SUGGESTIONS = 5
 MAX_MORE = 10
@@ -24,6 +25,16 @@ class Memory:
     taught: Mapping[str, str] = field(default_factory=dict)
     """The group's own emoji for a word."""
     banned: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Request:
+    doc: Doc
+    memory: Memory = field(default_factory=Memory)
+    context: Doc | None = None
+    """The message that it replies to. It is only read."""
+    sober: bool = False
+    """Grave news was told in this conversation a moment ago."""
 
 
 class Status(StrEnum):

@@ -45,14 +45,27 @@ def qualified(symbol: str) -> str:
     return _qualified().get(symbol.replace(_PRESENTATION, ""), symbol)
 
 
+@cache
+def _sequences() -> dict[str, bool]:
+    """Every beginning of an emoji without U+FE0F, and whether it is a whole one."""
+    beginnings = {symbol[:end]: False for symbol in _qualified() for end in range(1, len(symbol))}
+    return beginnings | dict.fromkeys(_qualified(), True)
+
+
 def emoji_in(text: str) -> list[str]:
     """The emoji of a text in order, each sequence whole and fully qualified."""
-    return [
-        qualified(found["emoji"])
-        for run in EMOJI_RUN.findall(text)
-        for found in unicode_emoji.emoji_list(run)
-        if is_emoji(found["emoji"])
-    ]
+    # The emoji package's own search is quadratic in a run of joiners.
+    found, sequences = [], _sequences()
+    for run in EMOJI_RUN.findall(text):
+        bare, start = run.replace(_PRESENTATION, ""), 0
+        while start < len(bare):
+            end = reach = start + 1
+            while reach <= len(bare) and (whole := sequences.get(bare[start:reach])) is not None:
+                end, reach = reach if whole else end, reach + 1
+            if sequences.get(bare[start:end]):
+                found.append(_qualified()[bare[start:end]])
+            start = end
+    return found
 
 
 @lru_cache(maxsize=8192)

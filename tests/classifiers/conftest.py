@@ -10,4 +10,4 @@ def suggester():
 
 @pytest.fixture(scope="session")
 def offered(suggester):
-    return lambda text, memory=None: [o.emoji for o in suggester.suggest(text, memory).emoji]
+    return lambda text, memory=None: [o.emoji for o in suggester.suggest(text, memory=memory).emoji]

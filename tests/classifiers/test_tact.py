@@ -68,7 +68,7 @@ def test_grave_news_stays_grave_with_any_laugh_attached(suggester):
 @pytest.mark.parametrize("news", GRAVE)
 def test_tact_holds_over_any_classifier_and_any_memory(clown, news):
     memory = Memory(emoji=("😂",), taught={news: "🤣"}, habits={"bereavement": {"🎉": 9}})
-    answer = clown.suggest(news, memory)
+    answer = clown.suggest(news, memory=memory)
     assert answer.emoji and shown(answer) <= ALLOWED
 
 

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import replace
 
+from ...batches import batches
 from ...safety.care import emoji_kinds
-from ...suggester import BATCH, Suggester
+from ...suggester import Suggester
 from ...text.doc import MAX_TEXT_LENGTH, read
 from ...text.emoji import base_emoji
 from ...text.labels import MOODS
@@ -34,8 +35,8 @@ class _Classroom:
         # Newest first, and corrections before taps: the first to speak of a message stands.
         ordered = sorted(lessons, key=lambda lesson: lesson.explicit)[::-1]
         self.lessons: list[Lesson] = []
-        for start in range(0, len(ordered), BATCH):
-            self._sift(ordered[start : start + BATCH])
+        for batch in batches(ordered, lambda lesson: len(lesson.text)):
+            self._sift(batch)
         self._emoji_rows.reverse()
         self._mood_rows.reverse()
 
