@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 SOURCE := bot classifiers cli storage
 
-.PHONY: run test lint types
+.PHONY: run test lint types links
 
 run: .venv/.run
 	@$(BIN)/mojimate run --or-chat
@@ -11,14 +11,17 @@ run: .venv/.run
 test: .venv/.test
 	$(BIN)/python -m pytest
 
-lint: .venv/.test
+lint: .venv/.test links
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	cd build/typing && ../../$(BIN)/lint-imports --config ../../pyproject.toml --no-cache
 
-# mypy cannot see through the mapping of folders to packages, so it gets links to them.
-types: .venv/.test
+# mypy and import-linter cannot see through the mapping of folders to packages.
+links:
 	@mkdir -p build/typing/mojimate
 	@$(foreach folder,$(SOURCE),ln -sfn ../../../$(folder) build/typing/mojimate/$(folder);)
+
+types: .venv/.test links
 	cd build/typing && ../../$(BIN)/mypy --config-file ../../pyproject.toml \
 		$(addprefix -p mojimate.,$(SOURCE))
 

@@ -1,56 +1,83 @@
 """Every command, in the order of ``--help``.
 
-A command's module imports Telegram, SQLAlchemy and scikit-learn inside its function, so that
-the commands that need none of them start quickly.
+A command is the function, or the group of them, that has the name of its module. Only the one that
+is called is imported, so that ``--help`` and ``--version`` wait for no model and no library.
 """
 
 import sys
+from importlib import import_module
 from io import TextIOWrapper
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
-from ..classifiers import MojimateError
-from ..storage import StorageError
-from .backup import backup
-from .chat import chat
-from .compare import compare
-from .corpus import corpus
-from .doctor import doctor
-from .evaluate import evaluate
-from .feedback import export
-from .models import models
-from .predict import predict
-from .retrain import retrain
-from .rollback import rollback
-from .run import run
-from .segment import segment
-from .suggest import suggest
-from .train import train
-from .vectors import vectors
+COMMANDS = {
+    "Use it": {
+        "run": "Run the bot on Telegram.",
+        "chat": "Talk to the bot in the terminal.",
+        "suggest": "Print the emoji and the mood for a text.",
+        "predict": "Print one classifier's own ranking.",
+    },
+    "Look after it": {
+        "models": "List the classifiers, and the versions learned from feedback.",
+        "retrain": "Learn from the corrections that people have shared.",
+        "rollback": "Go back to the version before.",
+        "feedback": "The corrections that people have shared.",
+        "backup": "Copy the database and the learned versions.",
+        "doctor": "Check the settings, the data and the connection.",
+    },
+    "Train it on your own data": {
+        "corpus": "Show what is in your data.",
+        "train": "Train a classifier.",
+        "evaluate": "Measure a classifier on held-out rows.",
+        "compare": "Train several kinds of model, and write a report.",
+        "segment": "Split Chinese text into words.",
+        "vectors": "Train word vectors, question them and map them.",
+    },
+}
 
-USE = "Use it"
-LOOK_AFTER = "Look after it"
-TRAIN = "Train it on your own data"
+
+class LazyGroup(TyperGroup):
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if (name := args[0]) in self.commands:
+            command, holder = getattr(import_module(f".{name}", __package__), name), typer.Typer()
+            if isinstance(command, typer.Typer):
+                holder.add_typer(command, name=name)
+            else:
+                holder.command(name)(command)
+            self.commands[name] = typer.main.get_group(holder).commands[name]
+        return super().resolve_command(ctx, args)
+
 
 app = typer.Typer(
-    help="Emoji and moods for Chinese and English messages. Settings come from .env.",
+    cls=LazyGroup,
+    help="Emoji and moods for messages. Settings come from .env.",
     no_args_is_help=True,
     add_completion=False,
     # Typer's own tracebacks can show local variables: the token, and people's messages.
     pretty_exceptions_enable=False,
 )
+for panel, commands in COMMANDS.items():
+    for name, summary in commands.items():
+        app.command(name, help=summary, rich_help_panel=panel)(lambda: None)
 
-for command in (run, chat, suggest, predict):
-    app.command(rich_help_panel=USE)(command)
-for command in (models, retrain, rollback, backup, doctor):
-    app.command(rich_help_panel=LOOK_AFTER)(command)
-for command in (corpus, train, evaluate, compare, segment):
-    app.command(rich_help_panel=TRAIN)(command)
 
-feedback = typer.Typer(help="The corrections that people have shared.", no_args_is_help=True)
-feedback.command()(export)
-app.add_typer(feedback, name="feedback", rich_help_panel=LOOK_AFTER)
-app.add_typer(vectors, name="vectors", rich_help_panel=TRAIN)
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print("mojimate", version("mojimate"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version)
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:
@@ -59,8 +86,13 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors=stream.errors)
     try:
         app(prog_name="mojimate")
-    except (MojimateError, StorageError) as error:
-        sys.exit(f"mojimate: {error}")
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         sys.exit(f"mojimate: {place}{error.strerror or error}")
+    except Exception as error:
+        from ..classifiers import MojimateError
+        from ..storage import StorageError
+
+        if isinstance(error, MojimateError | StorageError):
+            sys.exit(f"mojimate: {error}")
+        raise

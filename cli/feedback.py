@@ -26,6 +26,10 @@ class Format(StrEnum):
     CSV = "csv"
 
 
+feedback = typer.Typer(help="The corrections that people have shared.", no_args_is_help=True)
+
+
+@feedback.command()
 def export(
     out: Annotated[
         Path | None, typer.Option("--out", "-o", help="The file; else standard output.")
