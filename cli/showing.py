@@ -4,10 +4,11 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import typer
 from rich.cells import cell_len
+
+from ..classifiers.atomic import replacing
 
 
 @contextmanager
@@ -18,11 +19,8 @@ def printing_to(out: Path | None) -> Iterator[None]:
         return
     if not out.parent.is_dir() or (out.exists() and not out.is_file()):
         raise typer.BadParameter(f"{out} is not a file in an existing folder", param_hint="--out")
-    with TemporaryDirectory(prefix=".", dir=out.parent) as folder:
-        draft = Path(folder, out.name)
-        with draft.open("w", encoding="utf-8") as file, redirect_stdout(file):
-            yield
-        draft.replace(out)
+    with replacing(out) as draft, draft.open("w", encoding="utf-8") as file, redirect_stdout(file):
+        yield
 
 
 def print_json(result: object) -> None:

@@ -12,8 +12,9 @@ from typing import Any
 
 from filelock import FileLock
 
+from ..atomic import DRAFT_PREFIX
 from ..errors import ModelError, MojimateError
-from ..models.folder import DRAFT_PREFIX, Arrays, read_manifest, reading, write_model
+from ..models.folder import Arrays, read_manifest, reading, write_model
 
 KEPT_VERSIONS = 5
 _STATE = "state.json"

@@ -1,9 +1,6 @@
 """A model on disk: a versioned JSON manifest and one file of arrays. Loading runs no code."""
 
 import json
-import os
-import shutil
-import uuid
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
@@ -14,12 +11,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..atomic import replacing
 from ..errors import ModelError
 
 FORMAT = 1
 MANIFEST = "manifest.json"
 ARRAYS = "arrays.npz"
-DRAFT_PREFIX = ".draft-"
 
 Array = NDArray[Any]
 Arrays = dict[str, Array]
@@ -57,23 +54,12 @@ def read_arrays(folder: Path) -> Arrays:
 
 
 def write_model(folder: Path, manifest: Mapping[str, Any], arrays: Mapping[str, Any]) -> None:
-    """Write both files to a hidden folder first, so that a failure leaves no half of either."""
-    draft = folder.parent / f"{DRAFT_PREFIX}{uuid.uuid4().hex}"
-    draft.mkdir(parents=True)
-    try:
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(folder) as draft:
+        draft.mkdir()
         text = json.dumps({"format": FORMAT, **manifest}, ensure_ascii=False, indent=1)
         (draft / MANIFEST).write_text(text + "\n", encoding="utf-8")
         np.savez_compressed(draft / ARRAYS, allow_pickle=False, **arrays)
-        for name in (ARRAYS, MANIFEST):
-            with (draft / name).open("rb+") as file:
-                os.fsync(file.fileno())
-        if folder.exists():
-            for name in (ARRAYS, MANIFEST):
-                (draft / name).replace(folder / name)
-        else:
-            draft.rename(folder)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
 
 
 def pack_strings(strings: list[str] | tuple[str, ...]) -> Array:

@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from .folder import Array, Arrays
+
+Rows = Any
+"""A row for each text: an array, `SparseRows` or a sparse matrix of scipy's."""
 
 
 def softmax(logits: Array) -> Array:
@@ -22,13 +25,13 @@ class Head:
     scale: Array
     shift: Array
 
-    def scores(self, vectors: Array) -> Array:
+    def scores(self, vectors: Rows) -> Array:
         raise NotImplementedError
 
-    def logits(self, vectors: Array) -> Array:
+    def logits(self, vectors: Rows) -> Array:
         return np.asarray(self.scores(vectors) * self.scale + self.shift)
 
-    def probabilities(self, vectors: Array) -> Array:
+    def probabilities(self, vectors: Rows) -> Array:
         return softmax(self.logits(vectors))
 
     def arrays(self) -> Arrays:
@@ -43,31 +46,31 @@ class Head:
 class Given(Head):
     """Calibrates scores that were worked out elsewhere."""
 
-    def scores(self, vectors: Array) -> Array:
+    def scores(self, vectors: Rows) -> Array:
         return vectors
 
 
 @dataclass(frozen=True)
 class Linear(Head):
-    """A linear SVM or a logistic regression. The vectors may be a sparse matrix."""
+    """A linear SVM or a logistic regression."""
 
     weights: Array
     bias: Array
 
-    def scores(self, vectors: Array) -> Array:
+    def scores(self, vectors: Rows) -> Array:
         return np.asarray(vectors @ self.weights + self.bias)
 
 
 @dataclass(frozen=True)
 class Mlp(Head):
-    """One hidden ReLU layer. The vectors may be a sparse matrix."""
+    """One hidden ReLU layer."""
 
     hidden_weights: Array
     hidden_bias: Array
     weights: Array
     bias: Array
 
-    def scores(self, vectors: Array) -> Array:
+    def scores(self, vectors: Rows) -> Array:
         hidden = np.maximum(vectors @ self.hidden_weights + self.hidden_bias, 0)
         return np.asarray(hidden @ self.weights + self.bias)
 
@@ -96,9 +99,10 @@ class Forest(Head):
         children = 2 * self.children.ravel().astype(np.intp)
         return feature, np.repeat(self.threshold, 2), children, leaf
 
-    def votes(self, vectors: Array) -> Array:
+    def votes(self, vectors: Rows) -> Array:
         """The mean of the leaves' label shares, as scikit-learn's `predict_proba` gives it."""
         feature, threshold, children, leaf = self._by_branch
+        vectors = vectors if isinstance(vectors, np.ndarray) else vectors.toarray()
         rows, labels, values = len(vectors), len(self.shift), vectors.ravel()
         row_of = np.arange(rows).repeat(len(self.roots))
         starts = row_of * vectors.shape[1]
@@ -111,5 +115,5 @@ class Forest(Head):
         totals = np.bincount(cells.ravel(), self.leaf_shares[leaves].ravel(), rows * labels)
         return (totals / len(self.roots)).reshape(rows, labels)
 
-    def scores(self, vectors: Array) -> Array:
+    def scores(self, vectors: Rows) -> Array:
         return np.asarray(np.log(self.votes(vectors) + self._UNSEEN_LABEL), dtype=np.float32)

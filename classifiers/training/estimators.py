@@ -1,35 +1,64 @@
-"""Turns fitted scikit-learn estimators into heads, and calibrates them.
+"""The one way to fit an SVM, a forest and an MLP with scikit-learn, as heads that numpy serves.
 
-Labels are the numbers 0 to n - 1, and every one of them occurs in the training rows.
+Rows are dense or sparse, with any terms in their first columns. Labels are the numbers 0 to n - 1,
+and every one of them occurs. A row with several labels is repeated, with weights that sum to one.
 """
 
+import warnings
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from joblib import Parallel, delayed
 from scipy.optimize import minimize
+from scipy.sparse import csr_matrix, issparse
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.feature_selection import chi2
+from sklearn.linear_model import SGDClassifier
+from sklearn.neural_network import MLPClassifier
+from sklearn.svm import LinearSVC
 
 from ..models.folder import Array
-from ..models.heads import Forest, Linear, Mlp, softmax
+from ..models.heads import Forest, Linear, Mlp, Rows, softmax
+from ..models.tfidf import SparseRows
 
+Epoch = Iterable[tuple[Rows, Array, Array | None]]
+"""Rows, labels and weights, a part at a time."""
+
+_MARGIN_TO_LOGIT = 3.0  # what calibration usually finds: a margin of one each way is about 99%
+_WORTH_WORKERS = 50_000_000  # matrix cells times labels
+_TERMS_FOR_A_FOREST = 2000
 _SHIFT_PENALTY = 1.0  # as much as one row, so that a label without held-out rows stays put
 
 
-def _uncalibrated(labels: int) -> dict[str, Array]:
-    return {"scale": np.ones((), np.float32), "shift": np.zeros(labels, np.float32)}
+def as_matrix(rows: Rows) -> Rows:
+    """As scikit-learn takes them, and as can be sliced."""
+    if isinstance(rows, SparseRows):
+        return csr_matrix((rows.data, rows.indices, rows.indptr), rows.shape)
+    return rows
+
+
+def _uncalibrated(labels: int, scale: float = 1) -> dict[str, Array]:
+    return {"scale": np.array(scale, np.float32), "shift": np.zeros(labels, np.float32)}
 
 
 def _column_per_label(weights: Array) -> Array:
     """scikit-learn keeps one column for two labels."""
     if weights.shape[-1] == 1:
         weights = np.concatenate([-weights, weights], axis=-1) / 2
-    return np.ascontiguousarray(weights, dtype=np.float32)
+    return np.array(weights, np.float32, order="C")
+
+
+def _svm_head(weights: Array, bias: Array) -> Linear:
+    weights, bias = _column_per_label(weights), _column_per_label(bias)
+    return Linear(weights=weights, bias=bias, **_uncalibrated(len(bias), _MARGIN_TO_LOGIT))
 
 
 def linear_head(estimator: Any) -> Linear:
-    bias = _column_per_label(np.asarray(estimator.intercept_))
-    return Linear(
-        weights=_column_per_label(estimator.coef_.T), bias=bias, **_uncalibrated(len(bias))
-    )
+    head = _svm_head(estimator.coef_.T, np.asarray(estimator.intercept_))
+    return replace(head, **_uncalibrated(len(head.bias)))
 
 
 def mlp_head(estimator: Any) -> Mlp:
@@ -72,6 +101,149 @@ def forest_head(estimator: Any, labels_per_leaf: int = 8) -> Forest:
         leaf_shares=np.concatenate(leaf_shares).astype(np.float16),
         **_uncalibrated(len(estimator.classes_)),
     )
+
+
+def _naive_bayes_scales(rows: csr_matrix, wanted: Array, term_columns: int) -> Array:
+    """Terms that tell a label from the rest are stretched, so that the SVM trusts them sooner."""
+    own = rows.indices[np.repeat(wanted, np.diff(rows.indptr))]
+    within, everywhere = (
+        np.bincount(columns, minlength=rows.shape[1])[:term_columns]
+        for columns in (own, rows.indices)
+    )
+    inside, outside = within + 1, everywhere - within + 1
+    return np.asarray(np.sqrt(np.abs(np.log(inside / inside.sum() / outside * outside.sum()))))
+
+
+def _one_against_rest(
+    svm: LinearSVC, rows: Rows, wanted: Array, weights: Array | None, terms: int, rest: float
+) -> tuple[Array, float]:
+    if wanted.all():  # a label that every text has
+        return np.zeros(rows.shape[1], np.float32), 1.0
+    scales = np.ones(rows.shape[1])
+    if terms:
+        scales[:terms], scales[terms:] = _naive_bayes_scales(rows, wanted, terms), rest
+        stretched = rows.data * scales[rows.indices]
+        rows = csr_matrix((stretched, rows.indices.copy(), rows.indptr.copy()), rows.shape)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        svm.fit(rows, wanted, sample_weight=weights)
+    return (svm.coef_[0] * scales).astype(np.float32), float(svm.intercept_[0])
+
+
+def fit_svm(
+    rows: Rows,
+    labels: Rows,
+    weights: Array | None = None,
+    *,
+    seed: int,
+    cost: float = 1.0,
+    term_columns: int = 0,
+    dense_weight: float = 1.0,
+    jobs: int = 1,
+) -> Linear:
+    """Each label against the rest. `labels` may also be a sparse matrix of rows by labels.
+
+    The first `term_columns` are scaled by naive Bayes, and the others then by `dense_weight`.
+    """
+    rows = as_matrix(rows)
+    if not issparse(labels):
+        labels = csr_matrix((np.ones(len(labels)), labels, np.arange(len(labels) + 1)))
+    by_label = labels.T.tocsr()
+    is_pair = by_label.shape[0] == 2 and by_label.nnz == rows.shape[0]  # one SVM serves both
+    fitted = range(is_pair, by_label.shape[0])
+    # The dual problem is the quick one for terms, and the primal for dense vectors.
+    solver = {"dual": True, "tol": 0.05} if issparse(rows) else {"dual": False, "tol": 1e-3}
+    svm = LinearSVC(C=cost, max_iter=200, random_state=seed, **solver)
+    results = Parallel(jobs if rows.size * len(fitted) >= _WORTH_WORKERS else 1)(
+        delayed(_one_against_rest)(
+            svm, rows, by_label[label].toarray()[0] > 0, weights, term_columns, dense_weight
+        )
+        for label in fitted
+    )
+    columns, biases = zip(*results, strict=True)
+    return _svm_head(np.stack(columns, axis=1), np.array(biases))
+
+
+def svm_epochs(
+    epochs: Iterable[Epoch], labels: int, *, seed: int, penalty: float, jobs: int = 1
+) -> Iterator[Linear]:
+    """The SVM after each epoch, for rows that do not fit in memory."""
+    svm = SGDClassifier(
+        "modified_huber", alpha=penalty, average=True, n_jobs=jobs, random_state=seed
+    )
+    return (_svm_head(svm.coef_.T, svm.intercept_) for _ in _passes(svm, epochs, labels))
+
+
+def _passes(estimator: Any, epochs: Iterable[Epoch], labels: int) -> Iterator[None]:
+    for epoch in epochs:
+        for rows, own, weights in epoch:
+            estimator.partial_fit(
+                as_matrix(rows), own, classes=np.arange(labels), sample_weight=weights
+            )
+        yield
+
+
+def forest_stages(
+    rows: Rows,
+    labels: Array,
+    weights: Array | None = None,
+    *,
+    seed: int,
+    sizes: Iterable[int],
+    term_columns: int = 0,
+    jobs: int = 1,
+    **options: Any,
+) -> Iterator[Forest]:
+    """The forest at each number of trees. `options` are `RandomForestClassifier`'s."""
+    rows = as_matrix(rows)
+    columns: Array = np.arange(rows.shape[1], dtype=np.int32)
+    if term_columns > _TERMS_FOR_A_FOREST:
+        # A tree draws columns at random, and among all terms it would seldom draw a useful one.
+        ranked = np.argsort(-np.nan_to_num(chi2(rows[:, :term_columns], labels)[0]), kind="stable")
+        columns = np.delete(columns, ranked[_TERMS_FOR_A_FOREST:])
+    rows = rows[:, columns].tocsc() if issparse(rows) else rows[:, columns]
+    forest = RandomForestClassifier(warm_start=True, n_jobs=jobs, random_state=seed, **options)
+    for trees in sizes:
+        head = forest_head(forest.set_params(n_estimators=trees).fit(rows, labels, weights))
+        yield replace(head, feature=columns[head.feature])
+
+
+def fit_forest(
+    rows: Rows,
+    labels: Array,
+    weights: Array | None = None,
+    *,
+    seed: int,
+    trees: int = 100,
+    **options: Any,
+) -> Forest:
+    """Of the first `term_columns`, only the most telling are used."""
+    return next(forest_stages(rows, labels, weights, seed=seed, sizes=[trees], **options))
+
+
+def _mlp(seed: int, units: int = 64, **options: Any) -> MLPClassifier:
+    # A generator rather than its seed, or `partial_fit` would shuffle every epoch alike.
+    return MLPClassifier((units,), random_state=np.random.RandomState(seed), **options)
+
+
+def mlp_epochs(epochs: Iterable[Epoch], labels: int, *, seed: int, **options: Any) -> Iterator[Mlp]:
+    """The MLP after each epoch. `options` are as for `fit_mlp`."""
+    mlp = _mlp(seed, **options)
+    return (mlp_head(mlp) for _ in _passes(mlp, epochs, labels))
+
+
+def fit_mlp(
+    rows: Rows,
+    labels: Array,
+    weights: Array | None = None,
+    *,
+    seed: int,
+    epochs: int = 200,
+    **options: Any,
+) -> Mlp:
+    """It stops sooner if the loss stays put. `options` are `units` and `MLPClassifier`'s."""
+    mlp = _mlp(seed, max_iter=epochs, **options)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return mlp_head(mlp.fit(as_matrix(rows), labels, sample_weight=weights))
 
 
 def calibration(

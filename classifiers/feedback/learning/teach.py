@@ -1,21 +1,16 @@
 """Fits the small SVM, forest and MLP that decide when a cue changes the answer."""
 
 import random
-import warnings
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.neural_network import MLPClassifier
-from sklearn.svm import LinearSVC
 
 from ...models.folder import Array
 from ...models.heads import Head
 from ...text.doc import Doc
-from ...training.estimators import forest_head, linear_head, mlp_head
+from ...training.estimators import fit_forest, fit_mlp, fit_svm
 from ..learned import Cues, Teaching, features
 from .cues import find_cues, has_backing, voice
 from .phrases import Known
@@ -27,7 +22,6 @@ _WEIGHT_OF_LABEL = 15.0
 _TRANSPLANTS = 30
 _UNCUED_LINES = 100
 _SMALLEST_LEAF = 10
-_SVM_SHARPNESS = 3.0  # a margin of one each way then means about 99%
 _MLP_STEPS = 1500
 _MLP_BATCH = 200
 
@@ -88,19 +82,11 @@ def _cases(cues: Cues, rows: Sequence[Row], known: Sequence[Known]) -> list[_Cas
 
 def _fit(rows: Array, labels: Array, weights: Array) -> dict[str, Head]:
     epochs = max(15, _MLP_STEPS // -(-len(rows) // _MLP_BATCH))
-    svm = LinearSVC(C=1.0, random_state=SEED)
-    forest = RandomForestClassifier(
-        10, max_features=0.7, min_samples_leaf=_SMALLEST_LEAF, max_leaf_nodes=400, random_state=SEED
-    )
-    mlp = MLPClassifier((64,), learning_rate_init=0.01, max_iter=epochs, random_state=SEED)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        for estimator in (svm, forest, mlp):
-            estimator.fit(rows, labels, sample_weight=weights)
+    trees = {"max_features": 0.7, "min_samples_leaf": _SMALLEST_LEAF, "max_leaf_nodes": 400}
     return {
-        "svm": replace(linear_head(svm), scale=np.array(_SVM_SHARPNESS, np.float32)),
-        "forest": forest_head(forest),
-        "mlp": mlp_head(mlp),
+        "svm": fit_svm(rows, labels, weights, seed=SEED),
+        "forest": fit_forest(rows, labels, weights, seed=SEED, trees=10, **trees),
+        "mlp": fit_mlp(rows, labels, weights, seed=SEED, epochs=epochs, learning_rate_init=0.01),
     }
 
 
