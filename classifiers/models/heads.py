@@ -47,7 +47,7 @@ class Given(Head):
     """Calibrates scores that were worked out elsewhere."""
 
     def scores(self, vectors: Rows) -> Array:
-        return vectors
+        return np.asarray(vectors)
 
 
 @dataclass(frozen=True)

@@ -80,7 +80,9 @@ class TfIdf:
     def counts(self, texts: Iterable[Terms]) -> SparseRows:
         found = [np.array(self._columns_of(terms), np.int64) for terms in texts]
         width = max(1, self.width)
-        places = np.concatenate([own + row * width for row, own in enumerate(found)] or [[]])
+        places = np.concatenate(
+            [own + row * width for row, own in enumerate(found)] or [np.zeros(0)]
+        )
         cells, counts = np.unique(places.astype(np.int64, copy=False), return_counts=True)
         rows, columns = np.divmod(cells, width)
         shape = (len(found), self.width)
