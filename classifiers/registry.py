@@ -33,13 +33,13 @@ def _from_entry_point(entry: EntryPoint) -> Classifier:
 def _from_folder(folder: Path) -> Classifier:
     from .builtin import EmojiClassifier
     from .models.base import BASE_KIND, BaseModel
-    from .training.options import Kind
+    from .models.trained.kinds import Kind
 
     kind = read_manifest(folder).get("kind")
     if kind == BASE_KIND:
         return EmojiClassifier(BaseModel(folder))
     if kind in list(Kind):
-        from .training.trained import TrainedModel
+        from .models.trained.model import TrainedModel
 
         return TrainedModel.load(folder)
     raise ModelError(f"{folder} holds a model of kind {kind!r}, which is not a classifier.")

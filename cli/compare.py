@@ -8,7 +8,8 @@ from typing import Annotated
 
 import typer
 
-from ..classifiers.training.options import Kind, Reading, Recipe, Splitting
+from ..classifiers.models.trained.kinds import Kind
+from ..classifiers.training.options import Reading, Recipe, Splitting
 from .option_groups import AsJson, Data, Dev, Test, chosen, with_option_groups
 from .showing import print_json, print_table
 from .train import how_to_serve
@@ -32,11 +33,13 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Train several kinds of model on one split, and write an HTML report."""
-    from ..classifiers.training import comparison, dataset, training
-    from ..classifiers.training.charts import check_chart
+    from ..classifiers.training.data import split
+    from ..classifiers.training.evaluation import comparison
+    from ..classifiers.training.evaluation.charts import check_chart
+    from ..classifiers.training.evaluation.report import report
+    from ..classifiers.training.fitting import trainer
     from ..classifiers.training.progress import say
-    from ..classifiers.training.reader import readers
-    from ..classifiers.training.report import report
+    from ..classifiers.training.readers.reader import readers
 
     kinds = chosen(models, Kind, "--models")
     if not kinds:
@@ -46,20 +49,20 @@ def compare(
     recipes = [replace(recipe, kind=kind) for kind in kinds]
     check_chart(out, [".html"])
     for own in recipes:
-        training.check_recipe(own)
+        trainer.check_recipe(own)
         if keep:
-            training.check_destination(keep / own.kind)
-    rows = dataset.load(*readers(data, dev, test, reading), splitting, recipe.jobs)
+            trainer.check_destination(keep / own.kind)
+    rows = split.load(*readers(data, dev, test, reading), splitting, recipe.jobs)
     with TemporaryDirectory() as scratch:
-        entrants = comparison.compare(rows, recipes, reading, keep or Path(scratch))
-    out.write_text(report(entrants, rows, [path.name for path in data]), encoding="utf-8")
+        results = comparison.compare(rows, recipes, reading, keep or Path(scratch))
+    out.write_text(report(results, rows, [path.name for path in data]), encoding="utf-8")
 
     if as_json:
-        print_json([entrant.as_json() for entrant in entrants])
+        print_json([result.as_json() for result in results])
     else:
-        print_table(*comparison.standings(entrants))
-        print(comparison.caveat(entrants, rows))
+        print_table(*comparison.standings(results))
+        print(comparison.caveat(results, rows))
     say(f"The report is {out}.")
     if keep:
-        best = entrants[0].kind
+        best = results[0].kind
         say(f"The best is the {best}. {how_to_serve(rows.labels, keep / best)}")

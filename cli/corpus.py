@@ -25,26 +25,26 @@ def corpus(
     as_json: AsJson = False,
 ) -> None:
     """Show what is in your data: rows, duplicates, lengths and labels, and every bad row."""
-    from ..classifiers.training import charts
-    from ..classifiers.training.census import take_census
-    from ..classifiers.training.markup import shortened
-    from ..classifiers.training.reader import Reader
+    from ..classifiers.training.data.statistics import statistics_of
+    from ..classifiers.training.evaluation import charts
+    from ..classifiers.training.progress import shortened
+    from ..classifiers.training.readers.reader import Reader
 
     if chart:
         charts.check_chart(chart)
-    census = take_census(Reader(data, reading), min_label_count, cores(jobs))
-    if chart and census.words:
-        charts.write_chart(chart, "Corpus", charts.corpus_chart(census.labels, census.words))
-    facts = census.as_json()
+    found = statistics_of(Reader(data, reading), min_label_count, cores(jobs))
+    if chart and found.words:
+        charts.write_chart(chart, "Corpus", charts.corpus_chart(found.labels, found.words))
+    facts = found.as_json()
     if as_json:
         print_json(facts)
         return
-    print(f"Rows: {facts['rows']:,}, and {census.left_out.total():,} left out")
+    print(f"Rows: {facts['rows']:,}, and {found.left_out.total():,} left out")
     print(
         f"Duplicates: {facts['duplicates']:,}; texts with differing labels: {facts['disputed']:,}"
     )
     print(f"Distinct texts: {facts['texts']:,}, and {facts['wordless']:,} rows without a word")
-    print(f"Labels: {len(census.labels):,}, of which {len(census.learnable):,} can be learned\n")
+    print(f"Labels: {len(found.labels):,}, of which {len(found.learnable):,} can be learned\n")
     lengths = [
         [unit, *(f"{n:,}" for n in facts[unit].values())] for unit in ("characters", "words")
     ]
@@ -61,5 +61,5 @@ def corpus(
     ]
     print()
     print_table(["Label", "Texts", "Share", ""], bars)
-    if len(census.labels) > len(shown):
-        print(f"… and {len(census.labels) - len(shown):,} more; --json lists them all")
+    if len(found.labels) > len(shown):
+        print(f"… and {len(found.labels) - len(shown):,} more; --json lists them all")

@@ -32,10 +32,10 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Measure a classifier on held-out rows, beside always answering the commonest label."""
-    from ..classifiers.training import evaluation, tables
+    from ..classifiers.training.evaluation import scoring, tables
 
     classifier = Registry().load(model)
-    result = evaluation.evaluate(
+    result = scoring.evaluate(
         classifier, data, reading, labels=listed(labels), top=top, seen=seen, jobs=cores(jobs)
     )
     if as_json:

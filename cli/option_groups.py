@@ -10,7 +10,8 @@ from typing import Annotated, Any, TypeVar
 
 import typer
 
-from ..classifiers.training.options import Feature, Format, Reading, Recipe, Splitting
+from ..classifiers.models.trained.kinds import Feature
+from ..classifiers.training.options import Format, Reading, Recipe, Splitting
 
 Choice = TypeVar("Choice", bound=StrEnum)
 
@@ -25,7 +26,7 @@ _words = functools.partial(_option, "Words and features")
 _run = functools.partial(_option, "Training")
 _network = functools.partial(_option, "cnn and lstm")
 
-Data = Annotated[list[Path], typer.Argument(help="Files or folders, gzipped or not.")]
+Data = Annotated[list[Path], typer.Argument(help="Files or folders, compressed or not.")]
 Dev = Annotated[list[Path] | None, _split("Choose the best epoch on these rows. May be repeated.")]
 Test = Annotated[list[Path] | None, _split("Report the quality on these rows. May be repeated.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
@@ -67,14 +68,15 @@ def _reading_options(
     label_map: Annotated[
         list[str] | None, _reading("Such as good=positive,bad=negative. `spam=` drops a label.")
     ] = None,
+    author: Annotated[str | None, _reading("Of Telegram's export, only this name or id.")] = None,
 ) -> Reading:
-    from ..classifiers.training.labelling import folded
+    from ..classifiers.training.readers.labels import folded
 
     pairs = [pair.rpartition("=") for given in label_map or [] for pair in listed(given)]
     if not all(old.strip() for old, _, _ in pairs):
         raise typer.BadParameter("write it as OLD=NEW,OLD=NEW", param_hint="--label-map")
     renamed = {folded(old): new.strip() for old, _, new in pairs}
-    return Reading(format, text_column, label_column, encoding, renamed)
+    return Reading(format, text_column, label_column, encoding, renamed, author)
 
 
 def _splitting_options(
@@ -93,7 +95,7 @@ def _recipe_options(
         str | None, _words(f"For svm, forest and mlp, any of: {', '.join(Feature)}.")
     ] = None,
     vectors: Annotated[
-        str, _words("A word2vec text file, `shipped`, or for a network `random`.")
+        str, _words("A word2vec file, `shipped`, or for a network `random`.")
     ] = Recipe.vectors,
     stop_words: StopWords = None,
     user_dictionary: UserDictionary = None,

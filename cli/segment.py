@@ -30,10 +30,10 @@ def segment(
     as_json: AsJson = False,
 ) -> None:
     """Split Chinese text into words with jieba."""
-    from ..classifiers.training.files import UNDECODED, numbered_lines
     from ..classifiers.training.progress import say
-    from ..classifiers.training.segmenting import Segmenter
-    from ..classifiers.training.tokens import dictionary_entries, stop_words_in
+    from ..classifiers.training.readers.files import UNDECODED, Source
+    from ..classifiers.training.words.lists import dictionary_entries, stop_words_in
+    from ..classifiers.training.words.segmenter import Segmenter
 
     if file and text is not None:
         raise typer.BadParameter("give a text or a file, not both", param_hint="--file")
@@ -64,7 +64,9 @@ def segment(
         if file is None:
             answer_lines(text, lambda lines: list(map(show, lines)), as_json)
             return
-        for number, line in numbered_lines(file, encoding):
+        source = Source(file, given_encoding=encoding)
+        source.check()
+        for number, line in source.lines():
             if UNDECODED.search(line):
                 raise MojimateError(f"{file}:{number} is in another encoding. Give --encoding.")
             print(show(line.rstrip("\n")))

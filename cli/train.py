@@ -9,9 +9,10 @@ from typing import Annotated
 import typer
 
 from ..classifiers import MOODS
+from ..classifiers.models.trained.kinds import Feature, Kind
 from ..classifiers.text.emoji import is_emoji
 from ..classifiers.text.labels import mood_named
-from ..classifiers.training.options import Feature, Kind, Reading, Recipe, Splitting
+from ..classifiers.training.options import Reading, Recipe, Splitting
 from .option_groups import AsJson, Data, Dev, Test, with_option_groups
 from .showing import print_json, print_table
 
@@ -76,24 +77,26 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Train a classifier on your own data. A killed cnn or lstm resumes when run again."""
-    from ..classifiers.training import dataset, streaming, tables, training
-    from ..classifiers.training.evaluation import assess
+    from ..classifiers.training.data import split
+    from ..classifiers.training.evaluation import tables
+    from ..classifiers.training.evaluation.scoring import assess
+    from ..classifiers.training.fitting import streaming, trainer
     from ..classifiers.training.progress import say
-    from ..classifiers.training.reader import readers
+    from ..classifiers.training.readers.reader import readers
 
     recipe = replace(recipe, kind=model)
     _refuse_idle_options(recipe)
     if stream:
         streaming.check_streamable(recipe)
-    training.check_recipe(recipe)
-    training.check_destination(out)
+    trainer.check_recipe(recipe)
+    trainer.check_destination(out)
     sources = readers(data, dev, test, reading)
     if stream:
         trained, rows = streaming.train_streaming(*sources, splitting, recipe, out)
     else:
-        rows = dataset.load(*sources, splitting, recipe.jobs)
-        trained = training.train(rows, recipe, out)
-    training.save(trained, out, reading)
+        rows = split.load(*sources, splitting, recipe.jobs)
+        trained = trainer.train(rows, recipe, out)
+    trainer.save(trained, out, reading)
 
     part = "test" if rows.test else "dev" if rows.dev else None
     evaluation = assess(trained, rows.test or rows.dev) if part else None

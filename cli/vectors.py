@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,11 +15,11 @@ from .option_groups import AsJson, Encoding
 from .showing import print_json, printing_to
 
 if TYPE_CHECKING:
-    from ..classifiers.training.word_vectors import WordVectors
+    from ..classifiers.training.words.vectors import WordVectors
 
 vectors = typer.Typer(help="Train word vectors, question them and map them.", no_args_is_help=True)
 
-File = Annotated[Path, typer.Argument(help="Vectors in the word2vec text format.")]
+File = Annotated[Path, typer.Argument(help="Vectors in word2vec's text or binary format.")]
 Limit = Annotated[int | None, typer.Option(min=1, help="Load only the file's first so many words.")]
 Top = Annotated[int, typer.Option(min=1, help="How many to show.")]
 OnlyEmoji = Annotated[bool, typer.Option("--emoji", help="Emoji only.")]
@@ -27,7 +28,7 @@ _FEWEST_ON_A_MAP = 3
 
 
 def _load(file: Path, limit: int | None, encoding: str | None) -> "WordVectors":
-    from ..classifiers.training.word_vectors import WordVectors
+    from ..classifiers.training.words.vectors import WordVectors
 
     return WordVectors.load(file, limit, encoding)
 
@@ -68,18 +69,18 @@ def train(
     jobs: shared.Jobs = None,
 ) -> None:
     """Train word2vec on texts, labelled or not. Emoji count as words."""
-    from ..classifiers.training.reader import Reader
-    from ..classifiers.training.tokens import Tokenizer
-    from ..classifiers.training.word2vec import train_vectors
+    from ..classifiers.training.readers.reader import Reader
+    from ..classifiers.training.words.lists import tokenizer_for
+    from ..classifiers.training.words.word2vec import train_vectors
 
     recipe = Recipe(stop_words=stop_words, user_dictionary=user_dictionary, lemmas=lemmas)
-    reader = Reader(data, reading, labelled=False)
-    if out.exists() and any(map(out.samefile, reader.paths)):
+    reader = Reader(data, replace(reading, labelled=False))
+    if out.exists() and any(out.samefile(source.path) for source in reader.sources):
         raise typer.BadParameter(f"{out} is one of the files to read", param_hint="--out")
     with printing_to(out):
         trained = train_vectors(
             reader,
-            Tokenizer.following(recipe, with_emoji=True),
+            tokenizer_for(recipe),
             size=size,
             window=window,
             min_count=min_count,
@@ -169,7 +170,7 @@ def draw_map(
     encoding: Encoding = None,
 ) -> None:
     """Draw a t-SNE map of the commonest words or emoji."""
-    from ..classifiers.training import charts
+    from ..classifiers.training.evaluation import charts
     from ..classifiers.training.progress import say
 
     charts.check_chart(out)

@@ -80,10 +80,8 @@ class TfIdf:
     def counts(self, texts: Iterable[Terms]) -> SparseRows:
         found = [np.array(self._columns_of(terms), np.int64) for terms in texts]
         width = max(1, self.width)
-        places = np.concatenate(
-            [own + row * width for row, own in enumerate(found)] or [np.zeros(0)]
-        )
-        cells, counts = np.unique(places.astype(np.int64, copy=False), return_counts=True)
+        places = [own + row * width for row, own in enumerate(found)] or [np.zeros(0, np.int64)]
+        cells, counts = np.unique(np.concatenate(places), return_counts=True)
         rows, columns = np.divmod(cells, width)
         shape = (len(found), self.width)
         return SparseRows.of_cells(rows, columns.astype(np.int32), counts.astype(np.float32), shape)

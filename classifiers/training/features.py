@@ -1,180 +1,138 @@
-"""Turns texts into what a head reads. Everything here is rebuilt from a model's arrays."""
+"""Fits features to the training texts: which terms count, and where word vectors come from."""
 
-import zlib
-from array import array
+from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
-from typing import Any
+from functools import cache
+from pathlib import Path
 
 import numpy as np
-from scipy.sparse import csr_matrix, hstack
 
+from ..errors import MojimateError
 from ..languages.phrasebook import LANGUAGES
-from ..models.convolution import Encoder, pieces
-from ..models.folder import Array, Arrays, under, unpack_strings
-from ..text.emoji import EMOJI_RUN
-from .labelling import with_codes_as_emoji
-from .options import Feature
-from .tokens import Text
-from .word_vectors import unit
+from ..models.base import SHIPPED
+from ..models.convolution import Encoder, quantised
+from ..models.folder import (
+    Arrays,
+    pack_strings,
+    prefixed,
+    read_arrays,
+    under,
+    unpack_strings,
+)
+from ..models.trained.features import SEQUENCE, TERM_FEATURES, Block, block, terms
+from ..models.trained.kinds import Feature
+from ..models.trained.tokens import Text
+from ..text.chinese import HAS_HAN
+from .options import RANDOM_VECTORS, SHIPPED_VECTORS, Recipe
+from .progress import say
+from .tfidf import document_frequencies, fit_hashed_tfidf, fit_tfidf
+from .words.vectors import WordVectors
 
-Matrix = Any  # an array or a sparse matrix, with a row for each text
-
-SEQUENCE = "sequence"
-TERM_FEATURES = (Feature.ONEHOT, Feature.COUNTS, Feature.TFIDF, Feature.CHARS, Feature.TYPED)
-PADDING, UNKNOWN, FIRST_WORD = 0, 1, 2
-
-_ENCODED_AT_ONCE = 128
-_PAIR_DISTANCES = (2, 3)
-
-
-def _character_grams(tokens: Sequence[str]) -> list[str]:
-    """Chinese ones run across words, which makes up for mistakes of segmentation."""
-    spelled = [token.isascii() and token.isalnum() for token in tokens]
-    run = "".join(" " if latin else token for token, latin in zip(tokens, spelled, strict=True))
-    lengths = () if run.isascii() else (1, 2, 3)
-    grams = [run[at : at + n] for n in lengths for at in range(len(run) - n + 1)]
-    return grams + [p for t, latin in zip(tokens, spelled, strict=True) if latin for p in pieces(t)]
-
-
-def _typed_grams(text: str) -> list[str]:
-    """Capitals, # and @, which reading drops. Of emoji no trace is left, not even U+FE0F."""
-    bare = f" {' '.join(EMOJI_RUN.sub('', with_codes_as_emoji(text)).split())} "
-    return [bare[at : at + n] for n in (1, 2, 3, 4) for at in range(len(bare) - n + 1)]
+_ENOUGH_TO_DROP_SINGLES = 2000
+_LANGUAGE_SHARE = 0.02
+_RANDOM_SIZE = 128
+_MAX_TRAINING_WORDS = 100_000
+# Words that training never saw still mean something to a model over pretrained vectors.
+_UNSEEN_WORDS = 30_000
 
 
-def terms(feature: str, text: Text, hashed: bool = False) -> Sequence[str]:
-    tokens = text.tokens
-    if feature == Feature.TYPED:
-        return _typed_grams(text.typed)
-    if feature == Feature.CHARS:
-        return _character_grams(tokens)
-    if feature == Feature.TFIDF:
-        # Pairs across a gap catch "not very good". Most occur once, and would crowd a hash table.
-        gaps = () if hashed else _PAIR_DISTANCES
-        apart = [f"{a}_{b}" for gap in gaps for a, b in zip(tokens, tokens[gap:], strict=False)]
-        return [*tokens, *map(" ".join, pairwise(tokens)), *apart]
-    return tokens
+@cache
+def _shipped_encoders() -> dict[str, Arrays]:
+    arrays = read_arrays(SHIPPED)
+    return {language: under(f"{language}.encoder", arrays) for language in LANGUAGES}
 
 
-class Block:
-    """One kind of feature."""
-
-    def __init__(self, name: str, arrays: Arrays) -> None:
-        self.name, self.arrays = name, arrays
-
-    def transform(self, texts: Sequence[Text]) -> Matrix:
-        raise NotImplementedError
+def _languages(texts: Sequence[Text]) -> list[str]:
+    counts = Counter("zh" if HAS_HAN.search(text.doc.text) else "en" for text in texts)
+    return [name for name, count in counts.most_common() if count >= _LANGUAGE_SHARE * len(texts)]
 
 
-class Terms(Block):
-    """Words or n-grams, in the columns of a vocabulary or, without one, hashed."""
-
-    def __init__(self, name: str, arrays: Arrays) -> None:
-        super().__init__(name, arrays)
-        self._idf = arrays["idf"]
-        self.width = len(self._idf)
-        vocabulary = unpack_strings(arrays["terms"]) if "terms" in arrays else []
-        self._columns = {term: column for column, term in enumerate(vocabulary)}
-
-    def _columns_of(self, text: Text) -> list[int]:
-        hashed = "terms" not in self.arrays
-        found = terms(self.name, text, hashed)
-        if hashed:
-            return [zlib.crc32(term.encode()) % self.width for term in found]
-        return [column for column in map(self._columns.get, found) if column is not None]
-
-    def transform(self, texts: Sequence[Text]) -> Matrix:
-        columns, ends = array("i"), [0]
-        for text in texts:
-            columns.extend(self._columns_of(text))
-            ends.append(len(columns))
-        ones = np.ones(len(columns), np.float32)
-        matrix = csr_matrix((ones, np.array(columns), ends), shape=(len(texts), self.width))
-        matrix.sum_duplicates()
-        if self.name == Feature.ONEHOT:
-            matrix.data[:] = 1
-        elif self.name != Feature.COUNTS:
-            weights = (1 + np.log(matrix.data)) * self._idf[matrix.indices]
-            rows = np.repeat(np.arange(len(texts)), np.diff(matrix.indptr))
-            matrix.data[:] = weights / np.sqrt(np.bincount(rows, weights**2))[rows]
-        return matrix
+def _least_texts(texts: Sequence[Text], recipe: Recipe) -> int:
+    return recipe.min_frequency or (2 if len(texts) >= _ENOUGH_TO_DROP_SINGLES else 1)
 
 
-class AveragedVectors(Block):
-    def __init__(self, name: str, arrays: Arrays) -> None:
-        super().__init__(name, arrays)
-        self._rows = {word: row for row, word in enumerate(unpack_strings(arrays["words"]))}
-
-    def transform(self, texts: Sequence[Text]) -> Matrix:
-        table, scales = self.arrays["table"], self.arrays["scales"]
-        sums = np.zeros((len(texts), table.shape[1]), np.float32)
-        for total, text in zip(sums, texts, strict=True):
-            rows = [self._rows[token] for token in text.tokens if token in self._rows]
-            total += (table[rows] * scales[rows]).sum(axis=0)
-        return unit(sums)
+def _check_words_left(count: int, recipe: Recipe) -> None:
+    if not count and (recipe.min_frequency or recipe.max_frequency < 1 or recipe.stop_words):
+        raise MojimateError(
+            "No word is left. Check --min-frequency, --max-frequency and --stop-words."
+        )
 
 
-class Encoded(Block):
-    """A copy of the shipped encoders. Each language has columns of its own."""
-
-    def __init__(self, name: str, arrays: Arrays) -> None:
-        super().__init__(name, arrays)
-        self._encoders = {
-            language: Encoder(own) for language in LANGUAGES if (own := under(language, arrays))
-        }
-
-    def transform(self, texts: Sequence[Text]) -> Matrix:
-        parts = []
-        for language, encoder in self._encoders.items():
-            part = np.zeros((len(texts), encoder.size), np.float32)
-            is_alone = len(self._encoders) == 1
-            own = [row for row, text in enumerate(texts) if is_alone or text.language == language]
-            for start in range(0, len(own), _ENCODED_AT_ONCE):
-                rows = own[start : start + _ENCODED_AT_ONCE]
-                part[rows] = unit(encoder.encode([texts[row].words for row in rows]))
-            parts.append(part)
-        return np.hstack(parts)
+def _shipped_vectors(words: Sequence[str], languages: Sequence[str]) -> WordVectors:
+    """Chinese words from the Chinese table; Latin ones from the English table, if it is in use."""
+    tables = {language: _shipped_encoders()[language] for language in languages}
+    common = [w for own in tables.values() for w in unpack_strings(own["words"])[:_UNSEEN_WORDS]]
+    by_language: dict[str, list[str]] = {language: [] for language in languages}
+    for word in dict.fromkeys([*words, *common]):
+        by_language.get("en" if word.isascii() else "zh", by_language[languages[0]]).append(word)
+    vectors = [Encoder(tables[name]).word_vectors(own) for name, own in by_language.items()]
+    return WordVectors([word for own in by_language.values() for word in own], np.vstack(vectors))
 
 
-class Sequences(Block):
-    """Each text's words as numbers. A batch is padded when a network reads it."""
-
-    def __init__(self, name: str, arrays: Arrays) -> None:
-        super().__init__(name, arrays)
-        self._ids = {word: n for n, word in enumerate(unpack_strings(arrays["words"]), FIRST_WORD)}
-        self._max_length = int(arrays["max_length"])
-
-    def transform(self, texts: Sequence[Text]) -> Matrix:
-        sequences = np.empty(len(texts), object)
-        for row, text in enumerate(texts):
-            ids = [self._ids.get(token, UNKNOWN) for token in text.tokens[: self._max_length]]
-            sequences[row] = np.array(ids or [UNKNOWN], np.int32)
-        return sequences
+def _vectors_from_file(path: Path, words: Sequence[str]) -> WordVectors:
+    loaded = WordVectors.load(path)
+    rows = loaded.token_rows
+    known = [word for word in words if word in rows]
+    if not known:
+        raise MojimateError(f"{path} has a vector for none of the training words.")
+    say(f"{path} has vectors for {len(known):,} of the {len(words):,} training words")
+    kept = list(dict.fromkeys([*known, *list(rows)[:_UNSEEN_WORDS]]))
+    return WordVectors(kept, loaded.matrix[[rows[word] for word in kept]])
 
 
-def padded(sequences: Array) -> Array:
-    ids = np.full((len(sequences), max(map(len, sequences))), PADDING, np.int64)
-    for row, sequence in zip(ids, sequences, strict=True):
-        row[: len(sequence)] = sequence
-    return ids
+def word_table(texts: Sequence[Text], recipe: Recipe) -> WordVectors:
+    """The vectors that a model starts from. A network draws those that are missing at random."""
+    counts, total = document_frequencies(text.tokens for text in texts)
+    least, most = recipe.min_frequency or 1, recipe.max_frequency * total
+    words = [word for word, count in counts.most_common() if least <= count <= most]
+    _check_words_left(len(words), recipe)
+    unwanted, words = counts.keys() - set(words), words[:_MAX_TRAINING_WORDS]
+    if recipe.vectors == SHIPPED_VECTORS:
+        given = _shipped_vectors(words, _languages(texts))
+    elif recipe.vectors == RANDOM_VECTORS:
+        given = WordVectors([], np.zeros((0, _RANDOM_SIZE), np.float32))
+    else:
+        given = _vectors_from_file(Path(recipe.vectors), words)
+    is_useful = np.count_nonzero(given.matrix, axis=1)
+    rows = [row for row, word in enumerate(given.words) if is_useful[row] and word not in unwanted]
+    kept, matrix = [given.words[row] for row in rows], given.matrix[rows]
+    if rows:
+        matrix = matrix / matrix.std()
+    if not recipe.kind.is_network:
+        return WordVectors(kept, matrix)
+    # With enough texts, the words seen once teach the network what to make of an unknown one.
+    least = _least_texts(texts, recipe)
+    missing = sorted({word for word in words if counts[word] >= least}.difference(kept))
+    drawn = np.random.default_rng(recipe.seed).normal(0, 0.3, (len(missing), matrix.shape[1]))
+    return WordVectors(kept + missing, np.vstack([matrix, drawn], dtype=np.float32))
 
 
-def block(name: str, arrays: Arrays) -> Block:
-    kinds: dict[str, type[Block]] = {
-        **dict.fromkeys(TERM_FEATURES, Terms),
-        Feature.VECTORS: AveragedVectors,
-        Feature.ENCODER: Encoded,
-        SEQUENCE: Sequences,
-    }
-    return kinds[name](name, arrays)
+def sequences(texts: Sequence[Text], words: Sequence[str], max_length: int) -> Block:
+    if cut := sum(len(text.tokens) > max_length for text in texts):
+        say(f"Training texts cut to their first {max_length:,} words (--max-length): {cut:,}")
+    return block(SEQUENCE, {"words": pack_strings(list(words)), "max_length": np.array(max_length)})
 
 
-def joined(blocks: Sequence[Block], texts: Sequence[Text]) -> Matrix:
-    """The blocks' columns side by side: sparse if any of them is."""
-    parts = [own.transform(texts) for own in blocks]
-    if len(parts) == 1:
-        return parts[0]
-    if any(isinstance(own, Terms) for own in blocks):
-        return hstack(list(map(csr_matrix, parts)), format="csr")
-    return np.hstack(parts)
+def fit_blocks(
+    texts: Sequence[Text], recipe: Recipe, max_terms: int, hashed: bool = False
+) -> list[Block]:
+    """In the order of `Feature`, which has the sparse blocks first."""
+    blocks = []
+    for feature in (feature for feature in Feature if feature in recipe.features):
+        found = (terms(feature, text, hashed) for text in texts)
+        if feature in TERM_FEATURES and hashed:
+            arrays = fit_hashed_tfidf(found, max_terms).arrays
+        elif feature in TERM_FEATURES:
+            least, most = _least_texts(texts, recipe), recipe.max_frequency
+            arrays = fit_tfidf(found, min_texts=least, max_share=most, max_terms=max_terms).arrays
+            _check_words_left(len(arrays["idf"]), recipe)
+        elif feature is Feature.VECTORS:
+            vectors = word_table(texts, recipe)
+            table, scales = quantised(vectors.matrix)
+            arrays = {"words": pack_strings(list(vectors.words)), "table": table, "scales": scales}
+        else:
+            arrays = {}
+            for language in _languages(texts):
+                arrays |= prefixed(language, _shipped_encoders()[language])
+        blocks.append(block(feature, arrays))
+    return blocks

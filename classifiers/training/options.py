@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from importlib.util import find_spec
 from pathlib import Path
 
-from ..errors import MojimateError
+from ..models.trained.kinds import Feature, Kind
 
 
 class Format(StrEnum):
@@ -15,30 +14,9 @@ class Format(StrEnum):
     TEXT_LABEL = "text-label"
     LABEL_TEXT = "label-text"
     CLASSES = "classes"
+    FASTTEXT = "fasttext"
     SENTIMENT140 = "sentiment140"
     POSTS = "posts"
-
-
-class Kind(StrEnum):
-    SVM = "svm"
-    FOREST = "forest"
-    MLP = "mlp"
-    CNN = "cnn"
-    LSTM = "lstm"
-
-    @property
-    def is_network(self) -> bool:
-        return self in (Kind.CNN, Kind.LSTM)
-
-
-class Feature(StrEnum):
-    ONEHOT = "onehot"
-    COUNTS = "counts"
-    TFIDF = "tfidf"
-    CHARS = "chars"
-    TYPED = "typed"
-    VECTORS = "vectors"
-    ENCODER = "encoder"
 
 
 class Seen(StrEnum):
@@ -73,6 +51,15 @@ class Reading:
     encoding: str | None = None
     label_map: Mapping[str, str] = field(default_factory=dict)
     """By case-folded label. A label that maps to nothing is left out."""
+    author: str | None = None
+    labelled: bool = True
+    """If not, a post keeps its emoji and a row may lack a label."""
+    prefers_moods: bool = False
+    """For a table that has both emoji and moods."""
+
+    @property
+    def wants_label(self) -> bool:
+        return self.format not in (Format.POSTS, Format.CLASSES)
 
 
 @dataclass(frozen=True)
@@ -110,11 +97,3 @@ class Recipe:
         if self.vectors != SHIPPED_VECTORS:
             default = (*(own for own in default if own is not Feature.ENCODER), Feature.VECTORS)
         return replace(self, features=() if self.kind.is_network else self.features or default)
-
-
-def require(module: str, extra: str, purpose: str) -> None:
-    if find_spec(module) is None:
-        raise MojimateError(
-            f"{purpose} needs {module}, which comes with the extra `{extra}`. "
-            f"In Mojimate's folder, run: pip install '.[{extra}]'"
-        )

@@ -18,6 +18,11 @@ def printable(text: str) -> str:
     return _CONTROL.sub("\ufffd", text)
 
 
+def shortened(text: str, length: int) -> str:
+    line = printable(" ".join(text.split()))
+    return line if len(line) <= length else line[: length - 1] + "…"
+
+
 def say(note: str) -> None:
     print(printable(note), file=sys.stderr)
 

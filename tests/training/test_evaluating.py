@@ -9,7 +9,7 @@ import pytest
 from sklearn.metrics import accuracy_score, precision_recall_fscore_support
 
 from mojimate.classifiers import MojimateError
-from mojimate.classifiers.training.scoring import score
+from mojimate.classifiers.training.evaluation.metrics import score
 
 
 def test_the_figures_are_scikit_learns():

@@ -10,12 +10,12 @@ from harness.process import MOJIMATE
 
 from mojimate.classifiers import Registry, read
 from mojimate.classifiers.models.heads import softmax
-from mojimate.classifiers.training.features import padded
+from mojimate.classifiers.models.trained.features import padded
 from mojimate.classifiers.training.options import Recipe
 
 torch = pytest.importorskip("torch")
 
-from mojimate.classifiers.training import modules, neural  # noqa: E402
+from mojimate.classifiers.training.fitting import modules, neural  # noqa: E402
 
 
 def arrays_of(folder):

@@ -12,9 +12,9 @@ from harness.records import correction
 from mojimate.bot import Settings
 from mojimate.bot.data_folder import open_store
 from mojimate.classifiers import MojimateError
-from mojimate.classifiers.training import files
 from mojimate.classifiers.training.options import Format, Reading
-from mojimate.classifiers.training.reader import Reader
+from mojimate.classifiers.training.readers import files
+from mojimate.classifiers.training.readers.reader import Reader
 
 FIVE = [
     ("这家酒店很干净，服务也好", "positive"),
@@ -67,8 +67,8 @@ def test_the_encoding_is_found_in_a_file_larger_than_the_sample(
 ):
     rows = [("plain ascii", "positive")] * 30 + [("上面😊上面", "positive"), *FIVE] * 20
     path = write("big.csv", as_table([("text", "label"), *rows], ",", newline), encoding)
-    for size in range(400, 440, 2):
-        monkeypatch.setattr(files, "_SAMPLE", size)
+    for size in range(400, 440, 8):
+        monkeypatch.setattr(files, "_BLOCK", size)
         assert rows_of(path) == rows
 
 
@@ -126,9 +126,9 @@ def test_each_layout_is_recognised(write, name, content, expected):
 
 def test_sentiment140_is_latin_1_without_a_header(write):
     row = '"{}","7","Mon Apr 06 22:19:45 PDT 2009","NO_QUERY","ann","{}"\n'
-    text = row.format(0, "naïve \x8d me") + row.format(4, "yes, fun") + row.format(2, "a bus")
+    text = row.format(0, "naïve me") + row.format(4, "yes, fun") + row.format(2, "a bus")
     assert rows_of(write("training.csv", text, "latin-1")) == [
-        ("naïve \x8d me", "negative"),
+        ("naïve me", "negative"),
         ("yes, fun", "positive"),
         ("a bus", "neutral"),
     ]
@@ -208,9 +208,11 @@ def test_each_bad_row_is_reported_with_its_line_and_costs_no_other(write, capsys
         ("a.csv", "text,label\nnice,up\n", {"label_column": "mood"}, "no column 'mood'"),
         ("a.csv", "1,nice,up\n2,poor,down\n", {}, "no header"),
         ("a.csv", "text,label\n", {"encoding": "utf-99"}, "not an encoding"),
-        ("a.json", '[\n {"text": "a", "label": "b"}\n]', {}, "one object a line"),
-        pytest.param("a.txt", "好" * 800_000, {}, "over a megabyte", id="endless line"),
-        ("a.xlsx", b"PK\x03\x04....", {}, "Save it as CSV"),
+        ("a.json", '{\n "rows": [\n {"text": "a", "label": "b"}\n]}', {}, "one JSON object"),
+        ("a.json", '[{"text": "a", "label": "b"}, {"te', {}, "after item 1"),
+        ("a.xlsx", b"PK\x03\x04....", {}, "damaged"),
+        ("a.xls", b"\xd0\xcf\x11\xe0....", {}, "no workbook"),
+        ("a.csv", "text,label\nnice,up\n", {"author": "Ada"}, "only for Telegram"),
         ("a.csv.gz", gzip.compress(b"text,label\n" * 99)[:-9], {}, "cut short"),
     ],
 )

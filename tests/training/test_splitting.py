@@ -4,10 +4,10 @@ import random
 from collections import Counter
 from pathlib import Path
 
-from mojimate.classifiers.training.dataset import load
-from mojimate.classifiers.training.examples import label_counts
+from mojimate.classifiers.training.data.examples import label_counts
+from mojimate.classifiers.training.data.split import load
 from mojimate.classifiers.training.options import Reading, Splitting
-from mojimate.classifiers.training.reader import readers
+from mojimate.classifiers.training.readers.reader import readers
 
 
 def dataset(path, dev=None, **options):

@@ -13,9 +13,13 @@ from joblib.externals.loky import get_reusable_executor
 
 from mojimate.classifiers import ModelError, MojimateError, Registry, Suggester, Versions, read
 from mojimate.classifiers.feedback.learning import Lesson, retrain
-from mojimate.classifiers.training import examples, streaming, svm
-from mojimate.classifiers.training.options import Feature, Kind, Recipe
-from mojimate.classifiers.training.tokens import Tokenizer
+from mojimate.classifiers.models.trained.kinds import Feature, Kind
+from mojimate.classifiers.models.trained.tokens import Tokenizer
+from mojimate.classifiers.training import estimators
+from mojimate.classifiers.training.data import examples
+from mojimate.classifiers.training.fitting import streaming
+from mojimate.classifiers.training.options import Recipe
+from mojimate.classifiers.training.words.lists import tokenizer_for
 
 
 def facts_of(folder):
@@ -83,7 +87,7 @@ def test_word_options_shape_the_tokens_but_not_the_bots_reading(write):
     pytest.importorskip("simplemma")
     words = write("words.txt", "蓝瘦香菇 10 n\nB站\nnew york\n", "gb18030")
     recipe = Recipe(stop_words="builtin", user_dictionary=words, lemmas=True)
-    tokenizer = Tokenizer(**Tokenizer.following(recipe, with_emoji=True).settings())
+    tokenizer = Tokenizer(**tokenizer_for(recipe).settings())
     message = read("我在b站藍瘦香菇 the children were not running in New York😭")
     expected = ["b站", "蓝瘦香菇", "child", "not", "run", "newyork", "😭"]
     assert tokenizer.text(message).tokens == expected
@@ -138,7 +142,7 @@ def test_the_bot_serves_an_emoji_model_under_tact_and_retraining(run, reviews, w
         command = (sys.executable, "-X", "importtime", "-m", "mojimate.cli")
         served = mojimate("suggest", "服务太棒了", command=command, MOJIMATE_CLASSIFIER="m")
         assert served.stdout.startswith("🦩")
-        assert not re.search(r"\| +(torch|sklearn|joblib)$", served.stderr, re.MULTILINE)
+        assert not re.search(r"\| +(torch|sklearn|scipy|joblib)$", served.stderr, re.MULTILINE)
 
 
 @pytest.mark.parametrize("kind", ["svm", "mlp"])
@@ -158,7 +162,7 @@ def test_streaming_learns_from_sorted_and_repeated_rows(run, write, reviews, mon
 def test_workers_change_nothing_but_the_time(run, reviews_csv, monkeypatch):
     monkeypatch.setattr(examples, "_WORTH_WORKERS", 1)
     monkeypatch.setattr(examples, "_CHUNK", 50)
-    monkeypatch.setattr(svm, "_WORTH_WORKERS", 1)
+    monkeypatch.setattr(estimators, "_WORTH_WORKERS", 1)
     for jobs in (1, 2):
         run(f"train reviews.csv --features tfidf --out m{jobs} --jobs {jobs}")
     get_reusable_executor().shutdown()

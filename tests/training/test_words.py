@@ -5,12 +5,13 @@ import random
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from mojimate.classifiers import MojimateError
 from mojimate.classifiers.text import chinese
-from mojimate.classifiers.training import segmenting
 from mojimate.classifiers.training.options import Mode
+from mojimate.classifiers.training.words import segmenter
 
 VECTORS = (
     "man 1 0 0\nwoman 1 1 0\n国王 1 0 1\nQueen 1 1 1\n[泪] -1 0 0\n难过 -1 0.1 0\n\u3000 0 0 -1\n"
@@ -22,7 +23,7 @@ shared_jieba = cache(chinese.new_tokenizer)
 @pytest.fixture
 def one_jieba(monkeypatch):
     """For the tests that add no word to it."""
-    monkeypatch.setattr(segmenting, "new_tokenizer", shared_jieba)
+    monkeypatch.setattr(segmenter, "new_tokenizer", shared_jieba)
 
 
 @pytest.mark.parametrize(
@@ -38,12 +39,12 @@ def test_jiebas_three_modes(run, one_jieba, mode, expected):
 
 
 def test_exact_segmentation_loses_nothing_and_keeps_emoji_whole(one_jieba):
-    segmenter, dice = segmenting.Segmenter(Mode.EXACT, [], []), random.Random(0)
-    assert segmenter.words("買T恤don't👨‍👩‍👧café") == ["買", "T恤", "don't", "👨‍👩‍👧", "café"]
+    exact, dice = segmenter.Segmenter(Mode.EXACT, [], []), random.Random(0)
+    assert exact.words("買T恤don't👨‍👩‍👧café") == ["買", "T恤", "don't", "👨‍👩‍👧", "café"]
     parts = ["北京", "臺灣", "甚麼", "a", "3.5", "'", " ", "。", "👍🏽", "🇨🇳", "1️⃣", "é", "_", "著"]
     for _ in range(300):
         text = "".join(dice.choices(parts, k=dice.randrange(8)))
-        assert "".join(segmenter.words(text)) == text.replace(" ", "")
+        assert "".join(exact.words(text)) == text.replace(" ", "")
 
 
 def test_a_file_with_a_dictionary_tags_and_weights(run, write):
@@ -106,3 +107,15 @@ def test_a_network_starts_from_given_vectors(run, write, reviews_csv):
     run(f"train reviews.csv --model cnn --out m {options}")
     for word, label in (("superb", "good"), ("vile", "bad")):
         assert run("predict --model m", f"the room was {word}").startswith(label)
+
+
+@pytest.mark.parametrize("end", [b"", b"\n"])
+def test_binary_vectors_read_like_text_ones(run, write, end):
+    rows = [line.split(" ") for line in VECTORS.splitlines()]
+    entries = [f"{word} ".encode() + np.array(own, "<f4").tobytes() + end for word, *own in rows]
+    write("v.bin", b"7 3\n" + b"".join(entries))
+    assert run.json("vectors show v.bin") == {"words": 7, "size": 3}
+    assert run("vectors show v.bin 难过") == "-1 0.1 0\n"
+    write("cut.bin", b"7 3\n" + b"".join(entries)[:-5])
+    with pytest.raises(MojimateError, match="cut short or damaged at word 7"):
+        run("vectors show cut.bin")

@@ -1,0 +1,1 @@
+"""Serves a model from `mojimate train`, with numpy alone."""

@@ -1,0 +1,157 @@
+"""Turns texts into what a head reads. Everything here is rebuilt from a model's arrays."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from ...text.chinese import HAS_HAN
+from ...text.emoji import EMOJI_RUN
+from ..convolution import Encoder, pieces
+from ..folder import Array, Arrays, under, unpack_strings
+from ..heads import Rows
+from ..tfidf import TfIdf, side_by_side
+from .codes import with_codes_as_emoji
+from .kinds import Feature
+from .tokens import Text
+
+SEQUENCE = "sequence"
+TERM_FEATURES = (Feature.ONEHOT, Feature.COUNTS, Feature.TFIDF, Feature.CHARS, Feature.TYPED)
+PADDING, UNKNOWN, FIRST_WORD = 0, 1, 2
+
+_ENCODED_AT_ONCE = 128
+_PAIR_DISTANCES = (2, 3)
+
+
+def unit(vectors: Array) -> Array:
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-12))
+
+
+def _character_grams(tokens: Sequence[str]) -> list[str]:
+    """Chinese ones run across words, which makes up for mistakes of segmentation."""
+    spelled = [token.isascii() and token.isalnum() for token in tokens]
+    run = "".join(" " if latin else token for token, latin in zip(tokens, spelled, strict=True))
+    lengths = () if run.isascii() else (1, 2, 3)
+    grams = [run[at : at + n] for n in lengths for at in range(len(run) - n + 1)]
+    return grams + [p for t, latin in zip(tokens, spelled, strict=True) if latin for p in pieces(t)]
+
+
+def _typed_grams(text: str) -> list[str]:
+    """Capitals, # and @, which reading drops. Of emoji no trace is left, not even U+FE0F."""
+    bare = f" {' '.join(EMOJI_RUN.sub('', with_codes_as_emoji(text)).split())} "
+    return [bare[at : at + n] for n in (1, 2, 3, 4) for at in range(len(bare) - n + 1)]
+
+
+def terms(feature: str, text: Text, hashed: bool = False) -> Sequence[str]:
+    tokens = text.tokens
+    if feature == Feature.TYPED:
+        return _typed_grams(text.doc.text)
+    if feature == Feature.CHARS:
+        return _character_grams(tokens)
+    if feature == Feature.TFIDF:
+        # Pairs across a gap catch "not very good". Most occur once, and would crowd a hash table.
+        gaps = () if hashed else _PAIR_DISTANCES
+        apart = [f"{a}_{b}" for gap in gaps for a, b in zip(tokens, tokens[gap:], strict=False)]
+        return [*tokens, *map(" ".join, pairwise(tokens)), *apart]
+    return tokens
+
+
+class Block:
+    """One kind of feature."""
+
+    def __init__(self, name: str, arrays: Arrays) -> None:
+        self.name, self.arrays = name, arrays
+
+    def transform(self, texts: Sequence[Text]) -> Rows:
+        raise NotImplementedError
+
+
+class Terms(Block):
+    """Words or n-grams, in the columns of a vocabulary or, without one, hashed."""
+
+    def __init__(self, name: str, arrays: Arrays) -> None:
+        super().__init__(name, arrays)
+        self.tfidf = TfIdf(arrays)
+
+    def transform(self, texts: Sequence[Text]) -> Rows:
+        found = (terms(self.name, text, self.tfidf.is_hashed) for text in texts)
+        if self.name not in (Feature.ONEHOT, Feature.COUNTS):
+            return self.tfidf.transform(found)
+        counts = self.tfidf.counts(found)
+        if self.name == Feature.ONEHOT:
+            counts.data[:] = 1
+        return counts
+
+
+class AveragedVectors(Block):
+    def __init__(self, name: str, arrays: Arrays) -> None:
+        super().__init__(name, arrays)
+        self._rows = {word: row for row, word in enumerate(unpack_strings(arrays["words"]))}
+
+    def transform(self, texts: Sequence[Text]) -> Rows:
+        table, scales = self.arrays["table"], self.arrays["scales"]
+        sums = np.zeros((len(texts), table.shape[1]), np.float32)
+        for total, text in zip(sums, texts, strict=True):
+            rows = [self._rows[token] for token in text.tokens if token in self._rows]
+            total += (table[rows] * scales[rows]).sum(axis=0)
+        return unit(sums)
+
+
+class Encoded(Block):
+    """A copy of the shipped encoders. Each language has columns of its own."""
+
+    def __init__(self, name: str, arrays: Arrays) -> None:
+        super().__init__(name, arrays)
+        self._encoders = {
+            language: Encoder(own) for language in ("zh", "en") if (own := under(language, arrays))
+        }
+
+    def transform(self, texts: Sequence[Text]) -> Rows:
+        parts = []
+        languages = ["zh" if HAS_HAN.search("".join(t.doc.words)) else "en" for t in texts]
+        for language, encoder in self._encoders.items():
+            part = np.zeros((len(texts), encoder.size), np.float32)
+            is_alone = len(self._encoders) == 1
+            own = [row for row, its in enumerate(languages) if is_alone or its == language]
+            for start in range(0, len(own), _ENCODED_AT_ONCE):
+                rows = own[start : start + _ENCODED_AT_ONCE]
+                part[rows] = unit(encoder.encode([texts[row].doc.words for row in rows]))
+            parts.append(part)
+        return np.hstack(parts)
+
+
+class Sequences(Block):
+    """Each text's words as numbers. A batch is padded when a network reads it."""
+
+    def __init__(self, name: str, arrays: Arrays) -> None:
+        super().__init__(name, arrays)
+        self._ids = {word: n for n, word in enumerate(unpack_strings(arrays["words"]), FIRST_WORD)}
+        self._max_length = int(arrays["max_length"])
+
+    def transform(self, texts: Sequence[Text]) -> Rows:
+        sequences = np.empty(len(texts), object)
+        for row, text in enumerate(texts):
+            ids = [self._ids.get(token, UNKNOWN) for token in text.tokens[: self._max_length]]
+            sequences[row] = np.array(ids or [UNKNOWN], np.int32)
+        return sequences
+
+
+def padded(sequences: Array) -> Array:
+    ids = np.full((len(sequences), max(map(len, sequences))), PADDING, np.int64)
+    for row, sequence in zip(ids, sequences, strict=True):
+        row[: len(sequence)] = sequence
+    return ids
+
+
+def block(name: str, arrays: Arrays) -> Block:
+    kinds: dict[str, type[Block]] = {
+        **dict.fromkeys(TERM_FEATURES, Terms),
+        Feature.VECTORS: AveragedVectors,
+        Feature.ENCODER: Encoded,
+        SEQUENCE: Sequences,
+    }
+    return kinds[name](name, arrays)
+
+
+def joined(blocks: Sequence[Block], texts: Sequence[Text]) -> Rows:
+    return side_by_side([own.transform(texts) for own in blocks])

@@ -1,0 +1,1 @@
+"""Scores and compares classifiers, in the terminal and in a report."""

@@ -1,0 +1,1 @@
+"""Trains one model, stage by stage, and keeps the stage that does best on dev."""

@@ -1,0 +1,198 @@
+"""Trains one model on a dataset and saves it."""
+
+import os
+import shutil
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...atomic import DRAFT_PREFIX
+from ...errors import MojimateError
+from ...extras import require
+from ...models.base import SHIPPED
+from ...models.folder import ARRAYS, MANIFEST, read_manifest
+from ...models.heads import softmax
+from ...models.trained.features import Block, Terms, joined
+from ...models.trained.kinds import Feature, Kind
+from ...models.trained.model import TrainedModel
+from ...models.trained.tokens import Text
+from ...text.emoji import is_emoji
+from ..data.examples import Example
+from ..data.split import Dataset
+from ..estimators import as_matrix
+from ..features import fit_blocks, sequences, word_table
+from ..options import RANDOM_VECTORS, SHIPPED_VECTORS, Reading, Recipe
+from ..progress import say
+from ..words.lists import tokenizer_for
+from .classical import HIDDEN_UNITS, train_forest, train_mlp, train_svm
+from .validation import Batch, Validation, targets_of
+
+# For each block of terms. They bound a model's size, whatever the size of the data.
+_MAX_TERMS = {Kind.SVM: 300_000, Kind.FOREST: 20_000, Kind.MLP: 40_000}
+_MAX_SVM_WEIGHTS = 4_000_000
+_SVM_SHARES = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
+
+
+def check_recipe(recipe: Recipe) -> None:
+    """Whatever would stop a run is better said before the data is read."""
+    if recipe.kind.is_network:
+        require("torch", "neural", f"The {recipe.kind}")
+    elif recipe.vectors == RANDOM_VECTORS and Feature.VECTORS in recipe.completed().features:
+        raise MojimateError("Averaged vectors cannot be random. Give --vectors a file.")
+    if (
+        recipe.vectors not in (SHIPPED_VECTORS, RANDOM_VECTORS)
+        and not Path(recipe.vectors).is_file()
+    ):
+        raise MojimateError(f"--vectors: {recipe.vectors} is not a file.")
+    tokenizer_for(recipe)
+
+
+def check_destination(folder: Path) -> None:
+    """An earlier model from `train` is replaced. Nothing else is."""
+    nearest = next(place for place in (folder, *folder.absolute().parents) if place.exists())
+    if not nearest.is_dir():
+        raise MojimateError(f"{nearest} is a file, and a model needs a folder.")
+    if not all(os.access(p, os.W_OK) for p in (nearest, folder.parent) if p.exists()):
+        raise MojimateError(f"There is no permission to write {folder}.")
+    if (folder / MANIFEST).exists() or (folder / ARRAYS).exists():
+        try:
+            is_ours = read_manifest(folder).get("kind") in list(Kind)
+        except MojimateError:
+            is_ours = False
+        if not is_ours:
+            raise MojimateError(
+                f"{folder} holds a {MANIFEST} or {ARRAYS} that `mojimate train` did not write, "
+                "or a damaged one. Choose another folder."
+            )
+
+
+def starts_from_shipped(recipe: Recipe) -> bool:
+    uses_vectors = recipe.kind.is_network or Feature.VECTORS in recipe.features
+    return Feature.ENCODER in recipe.features or (
+        uses_vectors and recipe.vectors == SHIPPED_VECTORS
+    )
+
+
+class Trainer:
+    """One run's data and features, from which its batches and at last its model are made."""
+
+    def __init__(self, labels: Sequence[str], recipe: Recipe) -> None:
+        self._started, self._labels, self._recipe = time.monotonic(), labels, recipe
+        self.tokenizer = tokenizer_for(recipe, with_emoji=not is_emoji(labels[0]))
+        self.blocks: list[Block] = []
+
+    def texts(self, examples: Sequence[Example]) -> list[Text]:
+        return [self.tokenizer.text(example.message) for example in examples]
+
+    def batch(self, examples: Sequence[Example]) -> Batch:
+        matrix = as_matrix(joined(self.blocks, self.texts(examples)))
+        if matrix.ndim > 1 and not matrix.shape[1]:
+            raise MojimateError(
+                "These features find nothing in the texts. Choose other --features."
+            )
+        return Batch(matrix, targets_of(examples, self._labels))
+
+    def validation(self, train: Batch, data: Dataset) -> Validation:
+        return Validation(
+            train, self.batch(data.dev) if data.dev else None, data.counts, self._recipe
+        )
+
+    def model(self, validation: Validation, data: Dataset) -> TrainedModel:
+        assert validation.best is not None
+        kept = validation.points[validation.best_at].step
+        say(f"Kept {validation.step_name} {kept:g}")
+        is_borrowed = starts_from_shipped(self._recipe)
+        facts: dict[str, Any] = {
+            "label_counts": data.counts,
+            "shipped_encoder": read_manifest(SHIPPED)["version"] if is_borrowed else None,
+            "seed": self._recipe.seed,
+            "seconds": round(time.monotonic() - self._started, 1),
+            "step_name": validation.step_name,
+            "kept": kept,
+            "curve": [
+                {"step": step, "train": train._asdict(), "dev": dev and dev._asdict()}
+                for step, train, dev in validation.points
+            ],
+        }
+        return TrainedModel(
+            self._recipe.kind,
+            data.labels,
+            self.tokenizer,
+            self.blocks,
+            validation.best,
+            data.seen,
+            facts,
+        )
+
+
+def _train_one(data: Dataset, recipe: Recipe, folder: Path) -> TrainedModel:
+    recipe = recipe.completed()
+    trainer = Trainer(data.labels, recipe)
+    texts = trainer.texts(data.train)
+    if recipe.kind.is_network:
+        from .neural import train_network
+
+        vectors = word_table(texts, recipe)
+        trainer.blocks = [sequences(texts, vectors.words, recipe.max_length)]
+    else:
+        max_terms = _MAX_TERMS[recipe.kind]
+        if recipe.kind is Kind.SVM:
+            max_terms = min(max_terms, _MAX_SVM_WEIGHTS // len(data.labels))
+        trainer.blocks = fit_blocks(texts, recipe, max_terms)
+    rows = trainer.batch(data.train)
+    validation = trainer.validation(rows, data)
+    term_columns = sum(own.tfidf.width for own in trainer.blocks if isinstance(own, Terms))
+    if recipe.kind.is_network:
+        train_network(rows, vectors.matrix, validation, recipe, folder)
+    elif recipe.kind is Kind.SVM:
+        train_svm(rows, validation, recipe, term_columns)
+    elif recipe.kind is Kind.FOREST:
+        train_forest(rows, validation, recipe, term_columns)
+    else:
+        train_mlp(lambda epoch: [rows], len(rows), validation, recipe, HIDDEN_UNITS)
+    return trainer.model(validation, data)
+
+
+def _best_share(network: TrainedModel, svm: TrainedModel, data: Dataset) -> float:
+    if not data.dev:
+        return 0.5
+    messages, targets = [e.message for e in data.dev], targets_of(data.dev, data.labels)
+    own, other = network.logits(messages), svm.logits(messages)
+    return max(
+        _SVM_SHARES,
+        key=lambda share: targets.multiply(
+            np.log(softmax(own + share * (other - own)) + 1e-9)
+        ).sum(),
+    )
+
+
+def train(data: Dataset, recipe: Recipe, folder: Path) -> TrainedModel:
+    """A network keeps its checkpoint in the folder until `save`."""
+    model = _train_one(data, replace(recipe, with_svm=False), folder)
+    if recipe.with_svm and recipe.kind.is_network:
+        say("Training the svm beside it")
+        vectors = SHIPPED_VECTORS if recipe.vectors == RANDOM_VECTORS else recipe.vectors
+        model.partner = svm = _train_one(
+            data, replace(recipe, kind=Kind.SVM, vectors=vectors), folder
+        )
+        model.partner_share = _best_share(model, svm, data)
+        say(f"The svm's share of the answer: {model.partner_share:.0%}")
+        model.facts["seconds"] = round(model.facts["seconds"] + svm.facts["seconds"], 1)
+        model.facts["shipped_encoder"] = (
+            model.facts["shipped_encoder"] or svm.facts["shipped_encoder"]
+        )
+    return model
+
+
+def save(model: TrainedModel, folder: Path, reading: Reading) -> None:
+    """With the label map, so that `evaluate` reads the same files in the same way."""
+    model.facts["label_map"] = dict(reading.label_map)
+    model.save(folder)
+    for checkpoint in folder.glob(f"checkpoint-{'[0-9a-f]' * 12}.pt"):
+        checkpoint.unlink()
+    for left_by_a_killed_run in folder.glob(f"{DRAFT_PREFIX}*"):
+        shutil.rmtree(left_by_a_killed_run)

@@ -1,0 +1,1 @@
+"""Reads labelled texts from the files that people have."""

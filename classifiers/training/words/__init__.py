@@ -1,0 +1,1 @@
+"""Chinese segmentation and word vectors, as commands of their own."""
