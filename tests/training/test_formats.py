@@ -204,3 +204,10 @@ def test_a_damaged_file_is_read_or_refused_with_a_reason(write, name):
             assert all(row[1:] for row in rows_of(write(name, damaged)))
         except MojimateError as error:
             assert name in str(error)
+
+
+def test_names_that_mix_a_class_and_a_part_are_in_doubt(write):
+    for name in ("up_train", "down_train", "up_test"):
+        write(f"set/{name}.txt", "one\ntwo\nthree 🎂\n")
+    with pytest.raises(MojimateError, match="may be classes"):
+        rows_of("set")

@@ -21,9 +21,7 @@ _WHATSAPP = re.compile(
     r"\W{0,2}\d{1,4}[./-]\d\d?[./-]\d{1,4},? [^\d\n]{0,4}\d\d?[:.]\d\d[^\]\n-]{0,10}(\]| -) "
 )
 _PARALLEL = re.compile(r"(.*?)(?:texts?|labels?)(\.txt)", re.IGNORECASE)
-_PART = re.compile(
-    r"\d{3}|\D\d|\d\D|(?<![a-z])(train|training|dev|val|valid|validation|test)(?![a-z])"
-)
+_PART = re.compile(r"\d{3,}|(?<=\D)\d+|(?<![a-z])(train(ing)?|dev|val(id(ation)?)?|test)(?![a-z])")
 _LEAST_SHARE_WITH_EMOJI = 0.1
 
 
@@ -78,8 +76,8 @@ def _layout(source: Source, reading: Reading) -> Layout:
     else:
         with source.text() as text:
             head = text.read(1 << 16).lstrip("\ufeff \t\n")
-        if json_files.TELEGRAM.match(head):
-            return json_files.telegram(source, head, reading.author)
+        if export := json_files.TELEGRAM.match(head):
+            return json_files.telegram(source, bool(export["account"]), reading.author)
         if re.match(r'\[\s*(\{\s*"|\]\s*$|"|\[\s*")', head):
             return json_files.objects(source, partial(json_files.items, source, "item"), reading)
         if re.match(r'\{\s*(\n\s*"|"[^\n]*[\[{]\s*\n)', head):
@@ -129,8 +127,9 @@ def _are_classes(sources: Sequence[Source], reading: Reading, known: Sequence[st
         return are_named
     lines = [line for source in sources if not source.is_workbook for line in _sample(source)]
     share = sum(bool(split_post(line)[1]) for line in lines) / max(1, len(lines))
-    if len(set(names)) > 1 and not any(_PART.search(name.lower()) for name in names):
-        if share <= 0.5:
+    stems = {_PART.sub("", name.lower()) for name in names}  # the parts of one set have one stem
+    if len(stems) > 1:
+        if share <= 0.5 and stems == set(map(str.lower, names)):
             return True
         problem = "and the files beside it may be classes, or raw posts labelled by their emoji"
     elif mostly(re.search(r"^[+-]?\d\d?[\s,;]|[\s,;][+-]?\d\d?$", line) for line in lines):

@@ -19,7 +19,9 @@ from .layout import BadRowError, Fields, Layout
 from .tables import SAMPLE
 
 TELEGRAM = re.compile(
-    r'\{\s*"about"\s*:\s*"[^"]*Telegram|\{[^{]*"type"[^{]*"messages"\s*:\s*\[\s*(\{\s*"id"|\])'
+    r'\{(?:(?P<account>\s*"about"\s*:\s*"[^"]*Telegram|.{0,999}?"chats"\s*:\s*\{)'
+    r'|.{0,999}?"messages"\s*:\s*\[\s*\{\s*"(?:id|type|date|from)")',
+    re.DOTALL,
 )
 MAX_ITEM = 20 * MAX_LINE
 
@@ -41,7 +43,9 @@ def items(source: Source, prefix: str) -> Iterator[tuple[int, Any]]:
                 held = 0
                 yield number, item
     except ijson.JSONError:
-        raise MojimateError(f"{source} is cut short or not JSON after item {number}.") from None
+        raise MojimateError(
+            f"{source} is cut short after item {number}, or has what JSON forbids, such as NaN."
+        ) from None
 
 
 def _cell(value: object) -> str:
@@ -78,7 +82,7 @@ def objects(
     return Layout(description, records, fields, label is not None, names_are_emoji)
 
 
-def telegram(source: Source, head: str, author: str | None) -> Layout:
+def telegram(source: Source, is_account: bool, author: str | None) -> Layout:
     """One chat's export, or the whole account's."""
 
     def fields(message: Any) -> Fields:
@@ -92,5 +96,5 @@ def telegram(source: Source, head: str, author: str | None) -> Layout:
         parts = text if isinstance(text, list) else [text]
         return "".join(_cell(p.get("text") if isinstance(p, dict) else p) for p in parts), []
 
-    prefix = "chats.list.item." * bool(re.match(r'\{\s*"about"', head)) + "messages.item"
+    prefix = "chats.list.item." * is_account + "messages.item"
     return Layout("Telegram's export", partial(items, source, prefix), fields, has_labels=False)
