@@ -126,9 +126,9 @@ def test_each_layout_is_recognised(write, name, content, expected):
 
 def test_sentiment140_is_latin_1_without_a_header(write):
     row = '"{}","7","Mon Apr 06 22:19:45 PDT 2009","NO_QUERY","ann","{}"\n'
-    text = row.format(0, "naïve me") + row.format(4, "yes, fun") + row.format(2, "a bus")
+    text = row.format(0, "naïve \x8d me") + row.format(4, "yes, fun") + row.format(2, "a bus")
     assert rows_of(write("training.csv", text, "latin-1")) == [
-        ("naïve me", "negative"),
+        ("naïve \x8d me", "negative"),
         ("yes, fun", "positive"),
         ("a bus", "neutral"),
     ]

@@ -34,6 +34,8 @@ _DAMAGE = (EOFError, OSError, RuntimeError, zlib.error, zipfile.BadZipFile)
 _ENCODINGS = str.split("""
 utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 gb18030 big5 cp1251 cp1252 cp1254 cp1256
 """)
+# That format is Latin-1, with bytes that Windows-1252 lacks.
+_SENTIMENT140 = re.compile(rb'^"[024]","\d+","\w{3} \w{3} \d\d ', re.MULTILINE)
 
 
 def _unpacked(name: PurePath) -> PurePath:
@@ -90,7 +92,8 @@ class Source:
             return self.given_encoding
         blocks = self.blocks()  # ASCII tells nothing, however much of it comes first
         sample = next((own + next(blocks, b"") for own in blocks if _tells(own)), b"")
-        if found := chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"]:
+        among = ["utf-8", "utf-8-sig", "latin-1"] if _SENTIMENT140.search(sample) else _ENCODINGS
+        if found := chardet.detect(sample, include_encodings=among)["encoding"]:
             return found.lower()
         raise MojimateError(f"{self} is not text. If it is, name its encoding with --encoding.")
 

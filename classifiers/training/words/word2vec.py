@@ -43,7 +43,7 @@ def train_vectors(
     jobs: int,
 ) -> WordVectors:
     if sys.version_info >= (3, 14) and not find_spec("gensim"):
-        raise MojimateError("Training word vectors needs gensim, and that Python 3.11 to 3.13.")
+        raise MojimateError("Training word vectors needs Python 3.13 or older, for gensim.")
     require("gensim", "train", "Training word vectors")
     from gensim.models.word2vec import LineSentence, Word2Vec
 
