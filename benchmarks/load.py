@@ -1,20 +1,27 @@
 """The bot under load, against the fake Bot API on loopback. See docs/load.md. Linux only.
 
-python benchmarks/load.py [throughput] [million] [retrain] [memory]
+python benchmarks/load.py [throughput] [million] [retrain] [memory] [long_texts]
 """
 
 import asyncio
+import os
+import subprocess
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import AsyncExitStack
-from itertools import cycle
+from itertools import cycle, islice
 from pathlib import Path
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 from time import perf_counter
 from typing import Any
 
-from load_rig import ADMIN, RUN, Member, Rig, fill, running
+from harness import MOJIMATE, Member, until
+from harness.records import correction
+from load_rig import ADMIN, RUN, Rig, endless, fill, phrases, running
+
+from mojimate.bot.settings import DATABASE_FILE
+from mojimate.storage import Store
 
 ECHO = (sys.executable, str(Path(__file__).with_name("load_echo.py")))
 ROUNDS = 5
@@ -25,6 +32,8 @@ STEADY_RATE = 50  # messages a second
 IDLE_SECONDS = 30
 MEMORY_MESSAGES = 100_000
 MEMORY_STEPS = 10
+LONG_MESSAGES = 60
+LONG_CORRECTIONS = 1000
 
 
 async def interleaved(rigs: Mapping[str, Rig]) -> dict[str, list[float]]:
@@ -129,7 +138,29 @@ async def memory(scratch: Path) -> None:
             print(f"  {messages:>7,} messages: {rig.resident_mb():.1f} MB resident")
 
 
-BENCHMARKS = {one.__name__: one for one in (throughput, million, retrain, memory)}
+async def long_texts(scratch: Path) -> None:
+    """Messages and corrections as long as Telegram allows, of phrasebook lines that never recur."""
+    lines = (text for text, _ in endless(phrases()) if max(text) <= "\uffff")
+
+    def long_text() -> str:
+        return " ".join(islice(lines, 600))[:4096]
+
+    with Store(scratch / DATABASE_FILE) as store, store.database.careful():
+        for number in range(LONG_CORRECTIONS):
+            store.people.set_consent(person := 1 + number % 10, True)
+            store.feedback.add(correction(person, long_text(), "🙏"))
+    async with running(scratch) as rig:
+        members = list(islice(rig.members.values(), LONG_MESSAGES))
+        for member in members:
+            member.post(long_text())
+        await until(lambda: all(member.chat.said for member in members), timeout=600)
+        print(f"  the bot, {LONG_MESSAGES} at once: peak {rig.resident_mb('VmHWM'):.0f} MB")
+        retraining = subprocess.Popen([*MOJIMATE, "retrain"], env=os.environ | rig.environment())
+        peak = (await asyncio.to_thread(os.wait4, retraining.pid, 0))[2].ru_maxrss / 1024
+    print(f"  a retrain on {LONG_CORRECTIONS}: peak {peak:.0f} MB")
+
+
+BENCHMARKS = {one.__name__: one for one in (throughput, million, retrain, memory, long_texts)}
 
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(BENCHMARKS):

@@ -3,7 +3,6 @@
 import asyncio
 import os
 import random
-import sys
 from collections import deque
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager
@@ -13,12 +12,11 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
+from harness import MOJIMATE, TOKEN, FakeTelegram, Member, start_process, until
+
 from mojimate.bot.settings import DATABASE_FILE
 from mojimate.storage import Store, Via, now
 from mojimate.storage.tables import feedback, people
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from harness import MOJIMATE, TOKEN, FakeTelegram, Member, start_process, until
 
 RUN = (*MOJIMATE, "run")
 ADMIN = 1
@@ -29,11 +27,11 @@ LABELS = ("😂", "😭", "👍", "🙏", "🎉", "😅", "🥲", "🔥")
 
 
 def phrases() -> list[tuple[str, str]]:
-    """The phrasebook's Chinese and English lines, each with its situation, in a seeded order."""
-    folder = Path(str(files("mojimate.classifiers") / "phrasebook"))
+    """The phrasebooks' lines, each with its situation, in a seeded order."""
+    folder = Path(str(files("mojimate.classifiers") / "languages"))
     found = [
         (line, file.stem)
-        for file in sorted(folder.glob("*/*.txt"))
+        for file in sorted(folder.glob("*/*/*.txt"))
         for line in file.read_text(encoding="utf-8").splitlines()
         if line.strip() and not line.startswith("#")
     ]
@@ -79,18 +77,20 @@ class Rig:
 
     async def start_bot(self, command: Sequence[str]) -> None:
         self.telegram.allowed_updates = None
-        self.process = await start_process(
-            command,
-            self.data_dir / "output.log",
-            TELEGRAM_API_URL=self.telegram.url,
-            TELEGRAM_BOT_TOKEN=TOKEN,
-            MOJIMATE_DATA_DIR=str(self.data_dir),
-            MOJIMATE_DATABASE_URL=f"sqlite:///{self.data_dir / DATABASE_FILE}",
-            MOJIMATE_ADMIN_IDS=str(ADMIN),
-            MOJIMATE_RATE_LIMIT="off",
-            NO_PROXY="127.0.0.1",
-        )
+        log = self.data_dir / "output.log"
+        self.process = await start_process(command, log, **self.environment())
         await until(lambda: self.telegram.allowed_updates)
+
+    def environment(self) -> dict[str, str]:
+        return {
+            "TELEGRAM_API_URL": self.telegram.url,
+            "TELEGRAM_BOT_TOKEN": TOKEN,
+            "MOJIMATE_DATA_DIR": str(self.data_dir),
+            "MOJIMATE_DATABASE_URL": f"sqlite:///{self.data_dir / DATABASE_FILE}",
+            "MOJIMATE_ADMIN_IDS": str(ADMIN),
+            "MOJIMATE_RATE_LIMIT": "off",
+            "NO_PROXY": "127.0.0.1",
+        }
 
     def write(self, user: int) -> None:
         self.members[user].chat.messages.clear()
@@ -120,9 +120,9 @@ class Rig:
         fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
         return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
-    def resident_mb(self) -> float:
+    def resident_mb(self, field: str = "VmRSS") -> float:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
-        return int(status.partition("VmRSS:")[2].split()[0]) / 1024
+        return int(status.partition(f"{field}:")[2].split()[0]) / 1024
 
 
 @asynccontextmanager

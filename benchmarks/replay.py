@@ -12,10 +12,10 @@ from tempfile import TemporaryDirectory
 from posts import Post, posts_in
 
 from mojimate.bot import Settings
-from mojimate.bot.core import wording
 from mojimate.bot.data_folder import open_store
-from mojimate.bot.retraining import retrain_now
-from mojimate.classifiers import Memory, Suggestion, read
+from mojimate.bot.maintenance.retraining import retrain_now
+from mojimate.bot.service.use_cases import wording
+from mojimate.classifiers import Memory, Suggestion, message_key, read
 from mojimate.classifiers.batches import batches
 from mojimate.classifiers.ranking.selection import compose
 from mojimate.classifiers.text.emoji import family
@@ -45,7 +45,7 @@ def correct(store: Store, settings: Settings, posts: Authored) -> None:
         given = (post.text, post.emoji, None, answer.situation)
         shown = (tuple(o.emoji for o in answer.emoji), answer.sentiment.label, suggester.version)
         store.feedback.add(
-            Feedback(user, wording(user, read(post.text)), Via.CORRECTION, *given, *shown)
+            Feedback(user, wording(user, message_key(post.text)), Via.CORRECTION, *given, *shown)
         )
 
 

@@ -13,7 +13,7 @@ from time import perf_counter, sleep
 
 from posts import Post, posts_in
 
-from mojimate.bot.retraining import ONE_THREAD
+from mojimate.bot.maintenance.retraining import ONE_THREAD
 from mojimate.bot.settings import DATABASE_FILE
 from mojimate.classifiers.safety.care import emoji_kinds
 from mojimate.storage import Store, Via, now

@@ -6,15 +6,14 @@ python benchmarks/teach_slang.py NEW_FOLDER
 import sys
 from pathlib import Path
 
-from mojimate.bot import Settings
-from mojimate.bot.catalogue import Voice
-from mojimate.bot.data_folder import open_store
-from mojimate.bot.reports import describe_outcome
-from mojimate.bot.retraining import retrain_now
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from harness.records import correction
 from harness.slang import SLANG
+
+from mojimate.bot import Settings
+from mojimate.bot.conversation.reports import describe_outcome
+from mojimate.bot.conversation.translator import Translator
+from mojimate.bot.data_folder import open_store
+from mojimate.bot.maintenance.retraining import retrain_now
 
 
 def teach(data_dir: Path) -> bool:
@@ -26,7 +25,7 @@ def teach(data_dir: Path) -> bool:
                 store.people.set_consent(person, True)
                 store.feedback.add(correction(person, text, "🦆", mood="positive"))
     outcome = retrain_now(settings, progress=lambda stage: None)
-    print(describe_outcome(Voice(), outcome))
+    print(describe_outcome(Translator(), outcome))
     return outcome.promoted
 
 

@@ -11,7 +11,7 @@ log = logging.getLogger("mojimate")
 _TOKEN = re.compile(r"\d+(?::|%3A)[\w-]{8,}", re.ASCII)
 
 
-def describe(error: BaseException) -> str:
+def explain(error: BaseException) -> str:
     """Our own errors are written to be shown. Any other may quote a message: give its place."""
     if isinstance(error, MojimateError | StorageError):
         return str(error)
@@ -30,7 +30,7 @@ class DiscreetFormatter(logging.Formatter):
         # asyncio puts the failed task, with its exception, into the message itself.
         line = record.getMessage() if ours else str(record.msg).partition("\n")[0]
         if record.exc_info and record.exc_info[1]:
-            line += f" ({describe(record.exc_info[1])})"
+            line += f" ({explain(record.exc_info[1])})"
         line = _TOKEN.sub("<token>", line)
         return f"{self.formatTime(record)} {record.levelname} {record.name}: {line}"
 

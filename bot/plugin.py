@@ -1,23 +1,24 @@
 """``install(application)``: Mojimate inside a python-telegram-bot application."""
 
+import asyncio
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 from itertools import chain
 from typing import Any
 
 from telegram import BotCommand, Update
 from telegram.ext import BaseHandler, CommandHandler, ConversationHandler
 
-from ..classifiers import MojimateError, Suggestion
-from ..storage import Feedback
-from .catalogue import ENGLISH
-from .commands import Menu, commands_with, menu_of
-from .core import Core, Features
-from .handlers.feedback import UNREADABLE, usable_label
-from .lanes import AnyApplication
-from .router import Router, Usher
+from ..classifiers import MojimateError
+from .conversation.translator import FALLBACK
+from .conversation.turn import Features, Installation
+from .dispatch.commands import Menu, commands_with, menu_of
+from .dispatch.router import ArrivalWatcher, Router
+from .logs import explain, log
+from .service import Service
 from .settings import Settings
+from .tasks import AnyApplication
+from .telegram.retry import UNPARSABLE
 
 # Only the first matching handler of a group runs, so ours has a group to itself, after the host's.
 HANDLER_GROUP = 7700
@@ -30,16 +31,19 @@ class CommandClashError(MojimateError):
 class Mojimate:
     """The handle that ``install`` returns."""
 
-    def __init__(self, application: AnyApplication, core: Core) -> None:
-        self._application = application
-        self._core = core
-        self.store = core.store
-        router = Router(core)
+    def __init__(self, application: AnyApplication, installation: Installation) -> None:
+        self._application, self._installation = application, installation
+        self.service = service = installation.service
+        self.store = service.store
+        self.suggest, self.feedback, self.undo = service.suggest, service.feedback, service.undo
+        self.set_consent, self.forget = service.set_consent, service.forget
+        self._router = router = Router(installation)
+        self.watch_rebuilds = router.watch_rebuilds
         group = max([HANDLER_GROUP - 1, *application.handlers]) + 1
         self._handlers: list[tuple[BaseHandler[Any, Any, Any], int]] = [(router, group)]
         if application.concurrent_updates > 1:
             first = min([1 - HANDLER_GROUP, *application.handlers]) - 1
-            self._handlers.append((Usher(router), first))
+            self._handlers.append((ArrivalWatcher(router), first))
         for handler, its_group in self._handlers:
             application.add_handler(handler, its_group)
 
@@ -48,8 +52,10 @@ class Mojimate:
         """The commands that anybody may use, to add to the host's menu."""
         return self.menu(Menu.PRIVATE)
 
-    def menu(self, menu: Menu, language: str = ENGLISH) -> list[BotCommand]:
-        return menu_of(commands_with(self._core.features), self._core.names, menu, language)
+    def menu(self, menu: Menu, language: str = FALLBACK) -> list[BotCommand]:
+        return menu_of(
+            commands_with(self._installation.features), self._installation.names, menu, language
+        )
 
     @property
     def allowed_updates(self) -> list[str]:
@@ -60,40 +66,32 @@ class Mojimate:
             Update.CALLBACK_QUERY,
             Update.MESSAGE_REACTION,
         ]
-        if self._core.features.inline:
+        if self._installation.features.inline:
             kinds += [Update.INLINE_QUERY, Update.CHOSEN_INLINE_RESULT, Update.GUEST_MESSAGE]
         return [str(kind) for kind in kinds]
 
-    async def suggest(
-        self, text: str, user_id: int | None = None, chat_id: int | None = None
-    ) -> Suggestion:
-        """Suggest emoji, with that user's and that group's memory. Stores nothing."""
-        return (await self._core.suggest(text, user_id, chat_id))[0]
-
-    async def feedback(self, text: str, label: str, user_id: int, *, own: bool = True) -> Feedback:
-        """Store a user's correction. Pass ``own=False`` unless they wrote the text themselves."""
-        parsed = usable_label(label)
-        if parsed is None:
-            raise MojimateError("A label is up to five emoji, a mood, or both: 'negative 😭'.")
-        suggestion = await self.suggest(text, user_id)
-        if suggestion.status in UNREADABLE:
-            raise MojimateError("The text has no Chinese or English words to learn from.")
-        ask = replace(self._core.loose_ask(user_id, suggestion), author=user_id if own else None)
-        return await self._core.correct(user_id, ask, text, parsed.emoji, parsed.mood)
-
-    async def forget(self, user_id: int) -> None:
-        """Erase a user, as ``/forget`` does."""
-        await self._core.forget(user_id)
+    async def take_in(self, data: Any) -> asyncio.Future[None]:
+        """Queue an update, as Telegram's JSON. The future is done once its effect is committed."""
+        try:
+            update = Update.de_json(data, self._application.bot)
+            route = self._router.check_update(update)
+        except UNPARSABLE as error:
+            log.warning("Skipped an update that could not be read: %s", explain(error))
+        else:
+            if route:
+                return await self._router.take_in(update, route)
+        return asyncio.ensure_future(asyncio.sleep(0))
 
     async def idle(self) -> None:
         """Wait until every update taken in so far has been dealt with."""
-        await self._core.lanes.idle()
+        await self._installation.tasks.idle()
 
     async def close(self) -> None:
         """Remove the handlers, finish the work in hand and release the data folder."""
         while self._handlers:
             self._application.remove_handler(*self._handlers.pop())
-        await self._core.close()
+        await self._installation.tasks.close()
+        await self.service.close()
 
 
 def install(
@@ -126,8 +124,8 @@ def install(
         raise MojimateError(f"rename: there is no /{unknown[0]}, only {', '.join(names)}.")
     names.update(rename or {})
     _check_names(names, set(_commands_of(chain.from_iterable(application.handlers.values()))))
-    core = Core(application, settings or Settings.load(), features, names, exclusive=exclusive)
-    return Mojimate(application, core)
+    service = Service(settings or Settings.load(), exclusive=exclusive)
+    return Mojimate(application, Installation(application, service, features, names))
 
 
 def _check_names(names: Mapping[str, str], taken: set[str]) -> None:

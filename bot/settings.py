@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
-from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from ..classifiers import MojimateError, Suggester, Versions
@@ -117,6 +117,13 @@ class Settings(BaseSettings):
             )
         return token
 
+    @model_validator(mode="before")
+    @classmethod
+    def _unquote(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """Docker's --env-file passes on the quotes that every other reader of .env takes off."""
+        bare = {name: _unquoted(value) for name, value in values.items()}
+        return {name: value for name, value in bare.items() if value != "" or value == values[name]}
+
     @field_validator("admin_ids", mode="before")
     @classmethod
     def _split_ids(cls, value: object) -> object:
@@ -154,6 +161,7 @@ class Settings(BaseSettings):
     @classmethod
     def _proxy_address(cls, value: SecretStr | None) -> SecretStr | None:
         if value:
+            value = SecretStr(with_socks_version(value.get_secret_value()))
             _check_address(value.get_secret_value(), "http", "https", "socks5", "socks5h")
         return value
 
@@ -163,6 +171,16 @@ class Settings(BaseSettings):
         if value and not re.fullmatch(r"[\w-]{1,256}", value.get_secret_value(), re.ASCII):
             raise ValueError("use up to 256 letters, digits, _ and -")
         return value
+
+
+def with_socks_version(proxy: str) -> str:
+    """Desktops write socks:// for what httpx knows only as socks5://."""
+    return re.sub("^socks://", "socks5://", proxy)
+
+
+def _unquoted(value: object) -> object:
+    quoted = isinstance(value, str) and re.fullmatch(r"""(["'])(.*)\1""", value, re.DOTALL)
+    return quoted[2] if quoted else value
 
 
 def _check_address(address: str, *schemes: str) -> None:

@@ -85,6 +85,11 @@ class Suggestion:
     def self_harm(self) -> bool:
         return self.care.self_harm
 
+    @property
+    def needs_support(self) -> bool:
+        """Whether the kind line is due, alone or beside the emoji."""
+        return self.self_harm
+
     def allows(self, emoji: str) -> bool:
         """Whether tact lets anybody attach this emoji to the message."""
         return self.care.allows(emoji)

@@ -3,7 +3,6 @@
 import shutil
 from datetime import UTC, datetime
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
@@ -11,6 +10,7 @@ import typer
 from ..bot import Settings
 from ..bot.settings import DATABASE_FILE
 from ..classifiers import MojimateError
+from ..classifiers.atomic import replacing
 
 POSTGRES_DUMP = "mojimate.dump"
 
@@ -34,15 +34,9 @@ def backup(
     folder.parent.mkdir(parents=True, exist_ok=True)
     models = settings.data_dir / "models"
     # The copy gets its name only when complete, and no retrain changes the models meanwhile.
-    with (
-        open_store(settings) as store,
-        retrain_lock(settings),
-        TemporaryDirectory(dir=folder.parent) as scratch,
-    ):
-        draft = Path(scratch, "backup")
+    with open_store(settings) as store, retrain_lock(settings), replacing(folder) as draft:
         draft.mkdir(mode=0o700)
         if models.is_dir():
             shutil.copytree(models, draft / models.name)
         store.database.backup(draft / (DATABASE_FILE if store.database.is_local else POSTGRES_DUMP))
-        draft.replace(folder)
     typer.echo(f"Backed up to {folder}")

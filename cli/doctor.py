@@ -7,7 +7,7 @@ from ..bot import Settings
 
 def doctor() -> None:
     """Check the token, BotFather's settings, the database and the model, and say what to fix."""
-    from ..bot.checkup import Grade, check_up
+    from ..bot.standalone.doctor import Grade, check_up
 
     findings = check_up(Settings.load())
     for finding in findings:

@@ -6,12 +6,12 @@ import sys
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
 import typer
 
 from ..bot import Settings
+from ..classifiers.atomic import replacing
 
 if TYPE_CHECKING:
     from ..storage import Feedback
@@ -53,12 +53,10 @@ def export(
                 raise typer.BadParameter(f"there is no folder {out.parent}", param_hint="--out")
             # Excel takes a CSV file for UTF-8 only if it starts with a byte order mark.
             encoding = "utf-8-sig" if format is Format.CSV else "utf-8"
-            with TemporaryDirectory(dir=out.parent) as folder:
-                draft = Path(folder, out.name)
+            with replacing(out) as draft:
                 draft.touch(mode=0o600)
                 with draft.open("w", encoding=encoding, newline="") as file:
                     write(rows, file)
-                draft.replace(out)
         shared, waiting = store.feedback.count_shared(), store.feedback.count_waiting()
     typer.echo(f"Rows exported: {shared}. Left out for lack of consent: {waiting}.", err=True)
 

@@ -3,8 +3,8 @@
 import typer
 
 from ..bot import Settings
-from ..bot.catalogue import Voice
-from ..bot.reports import describe_versions
+from ..bot.conversation.reports import describe_versions
+from ..bot.conversation.translator import Translator
 from ..classifiers import Registry
 
 
@@ -18,4 +18,4 @@ def models() -> None:
     typer.echo()
     versions = settings.versions.all()
     serving = settings.load_suggester().version if settings.versions.active_name() else None
-    typer.echo(describe_versions(Voice(), versions, serving))
+    typer.echo(describe_versions(Translator(), versions, serving))

@@ -3,10 +3,18 @@
 import typer
 
 from ..bot import Settings
-from ..bot.catalogue import Voice
-from ..bot.reports import describe_rollback
+from ..bot.conversation.reports import describe_outcome, describe_rollback
+from ..bot.conversation.translator import Translator
 
 
 def rollback() -> None:
     """Return to the model version before the active one. A running bot notices."""
-    typer.echo(describe_rollback(Voice(), Settings.load().versions.rollback()))
+    from ..bot.maintenance.retraining import retrain_now
+
+    settings, say = Settings.load(), Translator()
+    version = settings.versions.rollback()
+    typer.echo(describe_rollback(say, version))
+    if version and version.unlearned:
+        outcome = retrain_now(settings, lambda stage: None, rebuild=True)
+        if outcome.rebuilt:
+            typer.echo(describe_outcome(say, outcome))

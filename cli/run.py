@@ -20,6 +20,6 @@ def run(
         return
     settings.require_token()
 
-    from ..bot.standalone import run_until_stopped
+    from ..bot.standalone.run import run_until_stopped
 
     run_until_stopped(settings)

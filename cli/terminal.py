@@ -15,12 +15,13 @@ from telegram import Update
 from telegram.ext import ApplicationBuilder
 from telegram.request import BaseRequest, RequestData
 
-from ..bot.catalogue import SIMPLIFIED, TRADITIONAL, Voice, language_for
-from ..bot.courier import MAX_MESSAGE, utf16_length
+from ..bot.conversation.translator import Translator, choose_language
 from ..bot.logs import configure_logging
 from ..bot.settings import TERMINAL_PERSON, Settings
-from ..bot.standalone import install_alone
-from ..classifiers import read, to_traditional
+from ..bot.standalone.run import install_alone
+from ..bot.telegram.outbox import MAX_MESSAGE
+from ..bot.unicode import utf16_length
+from ..classifiers import read
 
 ME = {"id": 1, "is_bot": True, "first_name": "Mojimate", "username": "mojimate_bot"}
 CHAT = {"id": TERMINAL_PERSON, "type": "private"}
@@ -34,7 +35,7 @@ class Terminal(BaseRequest):
     """Prints what the bot sends, and turns typed lines into updates."""
 
     def __init__(self, language: str) -> None:
-        self.say = Voice(language)
+        self.say = Translator(language)
         self._person = {"id": TERMINAL_PERSON, "is_bot": False, "first_name": "You"}
         self._person["language_code"] = language
         # Ids go on rising from one chat to the next, as they do on Telegram.
@@ -91,10 +92,8 @@ class Terminal(BaseRequest):
 
     def _follow_language(self, line: str) -> None:
         """There is no Telegram language here, so commands are answered in the one last typed."""
-        language = read(line).language
-        suits_traditional = language == SIMPLIFIED and to_traditional(line) == line
-        if language and not (suits_traditional and self.say.language == TRADITIONAL):
-            self.say, self._person["language_code"] = Voice(language), language
+        language = choose_language(None, read(line).language, self.say.language)
+        self.say, self._person["language_code"] = Translator(language), language
 
     def _press(self, button: Json, message: Json) -> Json | None:
         if "copy_text" in button:
@@ -126,7 +125,9 @@ class Terminal(BaseRequest):
 
 def converse(settings: Settings) -> None:
     configure_logging("warning")
-    terminal = Terminal(language_for(os.environ.get("LC_ALL") or os.environ.get("LANG")))
+    terminal = Terminal(
+        choose_language(None, None, os.environ.get("LC_ALL") or os.environ.get("LANG"))
+    )
     builder = ApplicationBuilder().token("1:terminal").updater(None).job_queue(None)
     application = builder.request(terminal).get_updates_request(terminal).build()
     unthrottled = settings.model_copy(update={"rate_limit": False})

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from .errors import StorageBusyError, StorageError
 from .records import (
     ASK_LIFETIME,
+    SOBER_TIME,
     Ask,
     Chore,
     Correction,
@@ -15,7 +16,7 @@ from .records import (
     Stats,
     VersionUse,
     Via,
-    fingerprint,
+    digest,
     now,
 )
 
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "ASK_LIFETIME",
+    "SOBER_TIME",
     "Ask",
     "Chore",
     "Correction",
@@ -37,7 +39,7 @@ __all__ = [
     "Store",
     "VersionUse",
     "Via",
-    "fingerprint",
+    "digest",
     "now",
 ]
 

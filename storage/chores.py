@@ -13,9 +13,9 @@ class Chores:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, kind: Chore) -> None:
+    def add(self, kind: Chore, person: int | None = None) -> None:
         with self._database.careful() as connection:
-            connection.execute(chores.insert(), {"kind": kind})
+            connection.execute(chores.insert(), {"kind": kind, "person": person})
 
     def due(self, kind: Chore) -> dict[int, int]:
         """The id of each open chore, with its person if it is a withdrawal."""

@@ -6,14 +6,16 @@ import subprocess
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
+from urllib.parse import quote, urlencode
 
 import sqlalchemy as sa
 from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
+from filelock import FileLock, Timeout
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
 
@@ -32,7 +34,8 @@ class Database:
     """One database, reached in two ways.
 
     A *careful* transaction waits for its turn and is on the disk when it returns. A *quick* one
-    serves a suggestion: it fails rather than waits, and survives a crash but not a power cut.
+    serves a suggestion: it does not wait for another program, and survives a crash but not a power
+    cut. A transaction that is begun inside another, in the same thread, is part of that one.
     """
 
     def __init__(self, location: str | Path) -> None:
@@ -40,10 +43,15 @@ class Database:
         self.is_local = self.url.get_backend_name() == "sqlite"
         if self.is_local:
             _create_private_file(Path(str(self.url.database)))
-        engine = _sqlite_engine if self.is_local else _postgres_engine
-        self._careful, self._quick = engine(self.url, quick=False), engine(self.url, quick=True)
+            self._careful, self._quick = (_sqlite_engine(self.url, quick=q) for q in (False, True))
+        else:
+            self._careful = self._quick = _postgres_engine(self.url)
+        self._open = threading.local()
         # A scrub can outlast the busy timeout; our own writers wait for it instead of failing.
-        self._turn = threading.Lock()
+        self._writer = threading.Lock()
+        # Before 3.51.3, SQLite can lose a write that meets another connection's checkpoint. Both
+        # happen only under this lock, which the command line's processes take too.
+        self._file_lock = FileLock(f"{self.url.database}-lock", mode=0o600)
 
     def __str__(self) -> str:
         if self.is_local:
@@ -54,30 +62,20 @@ class Database:
         """An INSERT that can say what to do on a conflict."""
         return sqlite.insert(table) if self.is_local else postgresql.insert(table)
 
-    def upsert(self, table: sa.Table) -> sa.Insert:
+    def upsert(self, table: sa.Table, but: str = "") -> sa.Insert:
         insert = self.insert(table)
         values = {c.name: insert.excluded[c.name] for c in table.columns if not c.primary_key}
+        values.pop(but, None)
         return insert.on_conflict_do_update(index_elements=table.primary_key, set_=values)
 
-    @contextmanager
-    def careful(self) -> Iterator[sa.Connection]:
-        with self._turn, self._connect(self._careful) as connection:
-            if self.is_local:
-                # Left to itself, the driver would start the transaction only at the first write.
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
-            yield connection
-            connection.commit()
+    def careful(self) -> AbstractContextManager[sa.Connection]:
+        return self._transaction(writes=True, quick=False)
 
-    @contextmanager
-    def quick(self) -> Iterator[sa.Connection]:
-        with self._connect(self._quick) as connection:
-            yield connection
-            connection.commit()
+    def quick(self) -> AbstractContextManager[sa.Connection]:
+        return self._transaction(writes=True, quick=True)
 
-    @contextmanager
-    def reading(self) -> Iterator[sa.Connection]:
-        with self._connect(self._careful) as connection:
-            yield connection
+    def reading(self) -> AbstractContextManager[sa.Connection]:
+        return self._transaction(writes=False, quick=False)
 
     def migrate(self) -> None:
         config = Config()
@@ -113,13 +111,15 @@ class Database:
 
     def scrub(self) -> None:
         """Rewrite the tables, so that no free page or gap in a page holds a deleted row."""
-        with self._turn, self._connect(self._careful) as connection:
-            if self.is_local:
+        if self.is_local:
+            with self._sole_writer(quick=False), self._connect(self._careful) as connection:
                 connection.exec_driver_sql("VACUUM")
-            else:
-                connection.execution_options(isolation_level="AUTOCOMMIT")
-                connection.exec_driver_sql(f"VACUUM FULL {', '.join(metadata.tables)}")
-        self.empty_log()
+            self.empty_log()
+            return
+        for table in metadata.tables:
+            # VACUUM FULL does the same, but not in a transaction, so not with a lock timeout.
+            with self.careful() as connection:
+                connection.exec_driver_sql(f"CLUSTER {table} USING {table}_pkey")
 
     def empty_log(self) -> None:
         """SQLite's write-ahead log holds old copies of pages. PostgreSQL recycles its own."""
@@ -127,7 +127,7 @@ class Database:
             return
         # A checkpoint that waited for readers by itself would keep every writer out meanwhile.
         for _ in range(CHECKPOINT_ATTEMPTS):
-            with self._turn, self._connect(self._quick) as connection:
+            with self._sole_writer(quick=False), self._connect(self._quick) as connection:
                 if not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
                     return
             time.sleep(CHECKPOINT_PAUSE_SECONDS)
@@ -143,12 +143,16 @@ class Database:
                 os.fsync(written.fileno())
             return
         # On a command line, every user of the machine could read the password.
-        address = self.url._replace(drivername="postgresql", password=None)
-        password = {"PGPASSWORD": str(self.url.password)} if self.url.password else {}
+        url, options = self.url, dict(self.url.query)
+        secret = options.pop("password", url.password)
+        password = {"PGPASSWORD": str(secret)} if secret else {}
+        bare = sa.URL.create("postgresql", url.username, None, url.host, url.port, url.database)
+        # SQLAlchemy would write a space in an option as +, which libpq takes literally.
+        address = f"{bare.render_as_string()}?{urlencode(options, doseq=True, quote_via=quote)}"
         dump = ["pg_dump", "--format=custom", "--table=mojimate_*", f"--file={file}"]
         try:
             subprocess.run(
-                [*dump, "--no-password", address.render_as_string()],
+                [*dump, "--no-password", address],
                 env=os.environ | password,
                 capture_output=True,
                 text=True,
@@ -162,6 +166,42 @@ class Database:
     def close(self) -> None:
         self._quick.dispose()
         self._careful.dispose()
+
+    @contextmanager
+    def _transaction(self, *, writes: bool, quick: bool) -> Iterator[sa.Connection]:
+        if outer := getattr(self._open, "connection", None):
+            yield outer
+            return
+        engine = self._quick if quick else self._careful
+        lock = self._sole_writer(quick=quick) if writes else nullcontext()
+        with lock, self._connect(engine) as connection:
+            if not self.is_local:
+                # For one transaction: PgBouncer refuses startup options, and shares sessions.
+                patience = QUICK_POSTGRES_TIMEOUT_MS if quick else BUSY_TIMEOUT_SECONDS * 1000
+                hurry = "; SET LOCAL synchronous_commit = off" * quick
+                connection.exec_driver_sql(f"SET LOCAL lock_timeout = {patience}{hurry}")
+            elif writes and not quick:
+                # Left to itself, the driver would start the transaction only at the first write.
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            self._open.connection = connection
+            try:
+                yield connection
+            finally:
+                self._open.connection = None
+            connection.commit()
+
+    @contextmanager
+    def _sole_writer(self, *, quick: bool) -> Iterator[None]:
+        with self._writer, ExitStack() as held:
+            try:
+                if self.is_local:
+                    patience = 0 if quick else BUSY_TIMEOUT_SECONDS
+                    held.enter_context(self._file_lock.acquire(patience, poll_interval=0.005))
+            except Timeout:
+                raise StorageBusyError(f"The database {self} is locked.") from None
+            except OSError as error:
+                raise StorageError(f"The database {self} has no lock: {error.strerror}.") from None
+            yield
 
     @contextmanager
     def _connect(self, engine: sa.Engine) -> Iterator[sa.Connection]:
@@ -225,17 +265,14 @@ def _sqlite_engine(url: sa.URL, *, quick: bool) -> sa.Engine:
     return engine
 
 
-def _postgres_engine(url: sa.URL, *, quick: bool) -> sa.Engine:
-    patience = QUICK_POSTGRES_TIMEOUT_MS if quick else BUSY_TIMEOUT_SECONDS * 1000
-    options = [*url.normalized_query.get("options", ()), f"-c lock_timeout={patience}"]
-    if quick:
-        options.append("-c synchronous_commit=off")
+def _postgres_engine(url: sa.URL) -> sa.Engine:
     try:
         return sa.create_engine(
             url,
             hide_parameters=True,
             pool_pre_ping=True,
-            connect_args={"connect_timeout": BUSY_TIMEOUT_SECONDS, "options": " ".join(options)},
+            # A prepared statement would be missing from the next session that a pooler hands out.
+            connect_args={"connect_timeout": BUSY_TIMEOUT_SECONDS, "prepare_threshold": None},
         )
     except ImportError:
         raise StorageError(

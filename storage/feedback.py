@@ -3,20 +3,20 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict, replace
-from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
 
+from .chores import Chores
 from .database import Database
-from .records import Feedback, Via
+from .records import Chore, Feedback, Via
 from .tables import feedback, people
 
 # Habits follow a person's latest choices, so that old ones fade.
 HABIT_WINDOW = 300
 READ_BATCH = 2000
 
-_COLUMNS = [column for column in feedback.columns if column.name != "earlier"]
+_HOLDS = feedback.c.replaced_by.is_(None)
 _WITH_PEOPLE = feedback.join(people, people.c.id == feedback.c.person)
 
 
@@ -25,6 +25,7 @@ class FeedbackTable:
 
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._chores = Chores(database)
 
     def add(self, given: Feedback, *, instead_of: int | None = None) -> Feedback:
         """Store one row, and return it as stored; the same row again changes nothing.
@@ -32,17 +33,18 @@ class FeedbackTable:
         It replaces the person's row on the same subject, and their pick ``instead_of``. A
         correction that names only emoji or only a mood keeps the other half of the earlier one.
         """
-        theirs = feedback.c.person == given.person
+        theirs = (feedback.c.person == given.person) & _HOLDS
         with self._database.careful() as connection:
             newcomer = self._database.insert(people).on_conflict_do_nothing()
             connection.execute(newcomer, {"id": given.person})
-            shares = connection.scalar(sa.select(people.c.share).where(people.c.id == given.person))
-            if not given.explicit and not shares:
+            # What is typed inline is a message to somebody else, whatever they have agreed to.
+            if given.via is Via.INLINE or not (given.explicit or _shares(connection, given.person)):
                 given = replace(given, text=None)
-            same_subject = sa.select(*_COLUMNS).where(theirs, feedback.c.subject == given.subject)
-            earlier = None
-            if row := connection.execute(same_subject).first():
-                old = _read(row)
+            subjects = feedback.c.subject.in_([given.subject, instead_of or given.subject])
+            earlier = list(
+                map(_read, connection.execute(feedback.select().where(theirs, subjects)))
+            )
+            if old := next((row for row in earlier if row.subject == given.subject), None):
                 given = replace(
                     given,
                     text=given.text or old.text,
@@ -51,51 +53,43 @@ class FeedbackTable:
                 )
                 if (given.text, given.emoji, given.mood) == (old.text, old.emoji, old.mood):
                     return old
-                earlier = _label(old) if old.explicit else None
-            replaced = [given.subject] if instead_of is None else [given.subject, instead_of]
-            connection.execute(feedback.delete().where(theirs, feedback.c.subject.in_(replaced)))
-            values = asdict(given) | {"earlier": earlier}
+            step_back = feedback.update().where(feedback.c.id.in_([row.id for row in earlier]))
+            if earlier:  # out of the unique index, before the new row has an id to point to
+                connection.execute(step_back.values(replaced_by=0))
+            values = asdict(given)
             del values["id"]
             stored = connection.execute(feedback.insert().returning(feedback.c.id), values)
             given = replace(given, id=stored.scalar_one())
+            if earlier:
+                connection.execute(step_back.values(replaced_by=given.id))
             _sum_up_habits(connection, given.person)
         return given
 
     def undo(self, person: int, row_id: int | None = None) -> Feedback | None:
         """Take back one of their rows, by default the latest. What it replaced holds again."""
-        query = feedback.select().where(feedback.c.person == person)
+        query = feedback.select().where(feedback.c.person == person, _HOLDS)
         if row_id is not None:
             query = query.where(feedback.c.id == row_id)
         with self._database.careful() as connection:
             row = connection.execute(query.order_by(feedback.c.id.desc()).limit(1)).first()
             if row is None:
                 return None
-            if row.earlier:
-                label = row.earlier | {"created": datetime.fromisoformat(row.earlier["created"])}
-                change: sa.Update | sa.Delete = feedback.update().values(**label, earlier=None)
-            else:
-                change = feedback.delete()
-            connection.execute(change.where(feedback.c.id == row.id))
-            _sum_up_habits(connection, person)
+            self._take_back(connection, person, feedback.c.id == row.id)
         return _read(row)
 
     def remove(self, person: int, subject: int, via: Via) -> None:
         with self._database.careful() as connection:
-            connection.execute(
-                feedback.delete().where(
-                    feedback.c.person == person,
-                    feedback.c.subject == subject,
-                    feedback.c.via == via,
-                )
+            self._take_back(
+                connection, person, (feedback.c.subject == subject) & (feedback.c.via == via)
             )
-            _sum_up_habits(connection, person)
 
-    def of(self, person: int) -> list[Feedback]:
-        return list(self._stream(feedback.c.person == person))
+    def of(self, person: int, *, replaced: bool = False) -> list[Feedback]:
+        return list(self._stream(feedback.c.person == person, replaced=replaced))
 
-    def shared(self) -> Iterator[Feedback]:
+    def shared(self, *, replaced: bool = False) -> Iterator[Feedback]:
         """The only rows that may reach a shared model or an export; oldest first."""
-        return self._stream(people.c.share.is_(True), feedback.c.text.is_not(None))
+        sharing = people.c.share.is_(True)
+        return self._stream(sharing, feedback.c.text.is_not(None), replaced=replaced)
 
     def count_shared(self) -> int:
         return self._count(people.c.share.is_(True))
@@ -108,12 +102,29 @@ class FeedbackTable:
     def _count(self, *conditions: sa.ColumnElement[bool]) -> int:
         query = sa.select(sa.func.count(feedback.c.text)).select_from(_WITH_PEOPLE)
         with self._database.reading() as connection:
-            return connection.execute(query.where(*conditions)).scalar_one()
+            return connection.execute(query.where(_HOLDS, *conditions)).scalar_one()
 
-    def _stream(self, *conditions: sa.ColumnElement[bool]) -> Iterator[Feedback]:
+    def _take_back(
+        self, connection: sa.Connection, person: int, which: sa.ColumnElement[bool]
+    ) -> None:
+        theirs = feedback.c.person == person
+        gone = connection.execute(feedback.delete().where(theirs, which).returning(feedback)).all()
+        waiting = feedback.select().where(theirs, feedback.c.replaced_by.in_([r.id for r in gone]))
+        for row in connection.execute(waiting.order_by(feedback.c.id.desc())).all():
+            # A newer row on its subject, if there is one, goes on standing in its place.
+            newer = sa.select(feedback.c.id).where(theirs, _HOLDS).filter_by(subject=row.subject)
+            restore = feedback.update().where(feedback.c.id == row.id)
+            connection.execute(restore.values(replaced_by=connection.scalar(newer)))
+        _sum_up_habits(connection, person)
+        if any(row.text for row in gone) and _shares(connection, person):
+            self._chores.add(Chore.WITHDRAW, person)
+
+    def _stream(self, *conditions: sa.ColumnElement[bool], replaced: bool) -> Iterator[Feedback]:
         # No read stays open between batches: an open one would keep erased rows in SQLite's log.
-        query = sa.select(*_COLUMNS).select_from(_WITH_PEOPLE).where(*conditions)
-        query = query.order_by(feedback.c.id).limit(READ_BATCH)
+        query = sa.select(feedback).select_from(_WITH_PEOPLE).where(*conditions)
+        query = (
+            query.where(sa.true() if replaced else _HOLDS).order_by(feedback.c.id).limit(READ_BATCH)
+        )
         last = 0
         while True:
             with self._database.reading() as connection:
@@ -126,18 +137,17 @@ class FeedbackTable:
 
 def _read(row: sa.Row[Any]) -> Feedback:
     values: dict[str, Any] = dict(row._mapping, via=Via(row.via))
-    values.pop("earlier", None)
     return Feedback(**values)
 
 
-def _label(row: Feedback) -> dict[str, object]:
-    return {"id": row.id, "emoji": row.emoji, "mood": row.mood, "created": row.created.isoformat()}
+def _shares(connection: sa.Connection, person: int) -> bool:
+    return bool(connection.scalar(sa.select(people.c.share).where(people.c.id == person)))
 
 
 def _sum_up_habits(connection: sa.Connection, person: int) -> None:
     latest = (
         sa.select(feedback.c.situation, feedback.c.emoji)
-        .where(feedback.c.person == person)
+        .where(feedback.c.person == person, _HOLDS)
         .order_by(feedback.c.id.desc())
         .limit(HABIT_WINDOW)
     )

@@ -1,13 +1,14 @@
-"""What a group's admins have set and taught."""
+"""What a group's admins have set and taught, and what the bot must remember of its talk."""
 
 from collections.abc import Callable
 from dataclasses import asdict, replace
+from datetime import datetime
 
 import sqlalchemy as sa
 
 from .database import Database
-from .records import Group, Mode
-from .tables import groups
+from .records import Group, Mode, now
+from .tables import groups, reactions, sober_topics
 
 
 class Groups:
@@ -15,7 +16,7 @@ class Groups:
         self._database = database
 
     def get(self, chat: int) -> Group:
-        with self._database.quick() as connection:
+        with self._database.reading() as connection:
             return _read(connection, chat) or Group(chat)
 
     def change(self, chat: int, edit: Callable[[Group], Group]) -> Group:
@@ -32,6 +33,27 @@ class Groups:
                 insert = self._database.insert(groups).on_conflict_do_nothing()
                 connection.execute(insert, asdict(replace(group, id=new)))
                 connection.execute(groups.delete().where(groups.c.id == old))
+
+    def reaction(self, chat: int, message: int) -> str | None:
+        query = sa.select(reactions.c.emoji).filter_by(chat=chat, message=message)
+        with self._database.reading() as connection:
+            return connection.scalar(query) or None
+
+    def set_reaction(self, chat: int, message: int, emoji: str | None) -> None:
+        row = {"chat": chat, "message": message, "emoji": emoji or "", "created": now()}
+        with self._database.quick() as connection:
+            connection.execute(self._database.upsert(reactions), row)
+
+    def grave_news(self) -> dict[tuple[int, int], datetime]:
+        """When it was last told, by chat and topic."""
+        with self._database.reading() as connection:
+            rows = connection.execute(sober_topics.select())
+            return {(row.chat, row.thread): row.created for row in rows}
+
+    def note_grave_news(self, chat: int, thread: int, told: datetime) -> None:
+        row = {"chat": chat, "thread": thread, "created": told}
+        with self._database.quick() as connection:
+            connection.execute(self._database.upsert(sober_topics), row)
 
 
 def _read(connection: sa.Connection, chat: int) -> Group | None:

@@ -4,15 +4,18 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from .chores import Chores
 from .database import Database
 from .records import Ask, Chore, Correction, Person, Via
-from .tables import asks, chores, feedback, people
+from .tables import asks, feedback, people
 
 _RECALL = (
     sa.select(people, feedback.c.emoji, feedback.c.mood)
     .outerjoin(
         feedback,
-        (feedback.c.person == people.c.id) & (feedback.c.subject == sa.bindparam("subject")),
+        (feedback.c.person == people.c.id)
+        & (feedback.c.subject == sa.bindparam("subject"))
+        & feedback.c.replaced_by.is_(None),
     )
     .where(people.c.id == sa.bindparam("person"))
 )
@@ -21,10 +24,11 @@ _RECALL = (
 class People:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._chores = Chores(database)
 
     def recall(self, person: int, subject: int | None = None) -> tuple[Person, Correction]:
-        """A person and their correction of one wording, in one quick read."""
-        with self._database.quick() as connection:
+        """A person and their correction of one wording, in one query."""
+        with self._database.reading() as connection:
             row = connection.execute(_RECALL, {"person": person, "subject": subject}).first()
         if row is None:
             return Person(person), ((), None)
@@ -35,6 +39,12 @@ class People:
         """Set any of ``skin_tone``, ``language``, ``unasked`` and ``asked_to_share``."""
         with self._database.careful() as connection:
             self._set(connection, person, settings)
+
+    def ask_again(self, person: int) -> None:
+        """The question of consent did not reach them. Who has been forgotten since stays so."""
+        undecided = people.update().where(people.c.id == person, people.c.share.is_(None))
+        with self._database.careful() as connection:
+            connection.execute(undecided.values(asked_to_share=False))
 
     def set_consent(self, person: int, share: bool) -> bool:
         """Consent covers earlier rows too. True if this withdraws a consent that was given."""
@@ -53,7 +63,8 @@ class People:
                     connection.execute(picks.where(of_ask), texts)
             if shared and not share:
                 connection.execute(picks.values(text=None))
-                _note(connection, withdraw=person)
+                self._chores.add(Chore.WITHDRAW, person)
+                self._chores.add(Chore.SCRUB)
         return bool(shared) and not share
 
     def forget(self, person: int) -> None:
@@ -64,15 +75,11 @@ class People:
                 connection.execute(column.table.delete().where(column == person)).rowcount
                 for column in (people.c.id, feedback.c.person, asks.c.asker)
             )
+            if shared:
+                self._chores.add(Chore.WITHDRAW, person)
             if deleted:
-                _note(connection, withdraw=person if shared else None)
+                self._chores.add(Chore.SCRUB)
 
     def _set(self, connection: sa.Connection, person: int, values: dict[str, Any]) -> None:
         insert = self._database.insert(people).values(id=person, **values)
         connection.execute(insert.on_conflict_do_update(index_elements=["id"], set_=values))
-
-
-def _note(connection: sa.Connection, *, withdraw: int | None) -> None:
-    if withdraw is not None:
-        connection.execute(chores.insert(), {"kind": Chore.WITHDRAW, "person": withdraw})
-    connection.execute(chores.insert(), {"kind": Chore.SCRUB})

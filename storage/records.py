@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 
 ASK_LIFETIME = timedelta(hours=48)
+SOBER_TIME = timedelta(minutes=10)
 
 Correction = tuple[tuple[str, ...], str | None]  # emoji and mood
 
@@ -15,10 +16,10 @@ def now() -> datetime:
     return datetime.now(UTC)
 
 
-def fingerprint(*parts: object) -> int:
+def digest(*parts: object) -> int:
     """A 64-bit number that recognises the same parts again without holding them."""
-    digest = hashlib.blake2b(repr(parts).encode(), digest_size=8).digest()
-    return int.from_bytes(digest, signed=True)
+    hashed = hashlib.blake2b(repr(parts).encode(), digest_size=8)
+    return int.from_bytes(hashed.digest(), signed=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +54,7 @@ class Ask:
     version: str
     reply: int | None = None
     created: datetime = field(default_factory=now)
+    sober: bool = False  # it followed grave news, which is not kept
 
     @property
     def is_own(self) -> bool:
@@ -61,7 +63,7 @@ class Ask:
 
     @property
     def subject(self) -> int:
-        return fingerprint(self.chat, self.message, int(self.created.timestamp()))
+        return digest(self.chat, self.message, int(self.created.timestamp()))
 
 
 class Via(StrEnum):
@@ -76,7 +78,7 @@ class Feedback:
     """A correction or a pick. A person has one for each subject, so a later one replaces it."""
 
     person: int
-    subject: int  # of a correction, its wording's fingerprint; of a pick, the occasion's
+    subject: int  # of a correction, its wording's digest; of a pick, the occasion's
     via: Via
     text: str | None  # only ever the person's own
     emoji: tuple[str, ...]
@@ -87,6 +89,7 @@ class Feedback:
     version: str
     created: datetime = field(default_factory=now)
     id: int = 0
+    replaced_by: int | None = None
 
     @property
     def explicit(self) -> bool:
@@ -109,8 +112,7 @@ class Group:
 
 
 class Chore(StrEnum):
-    WITHDRAW = "withdraw"  # erase the model versions that used a person's rows
-    REBUILD = "rebuild"  # retrain, because the active version was among them
+    WITHDRAW = "withdraw"  # erase what model versions learned from rows that a person took back
     SCRUB = "scrub"  # remove the traces of deleted rows from the database's files
 
 

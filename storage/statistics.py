@@ -15,7 +15,8 @@ MAX_CORRECTIONS = 8
 # The most frequent corrections are those among the latest so many.
 CORRECTIONS_WINDOW = 10_000
 
-_IS_CORRECTION = feedback.c.via == Via.CORRECTION
+_HOLDS = feedback.c.replaced_by.is_(None)
+_IS_CORRECTION = (feedback.c.via == Via.CORRECTION) & _HOLDS
 
 
 class Statistics:
@@ -55,7 +56,7 @@ def _versions(connection: sa.Connection) -> list[VersionUse]:
     # A suggestion that several members of a group tap is taken once. Inline queries come with
     # every keystroke, so they count neither as shown nor as taken.
     taken = func.count(feedback.c.subject.distinct()).filter(
-        feedback.c.via.in_([Via.BUTTON, Via.REACTION])
+        feedback.c.via.in_([Via.BUTTON, Via.REACTION]), _HOLDS
     )
     answers = sa.select(feedback.c.version, taken, func.count().filter(_IS_CORRECTION))
     counts = {

@@ -1,7 +1,10 @@
 """The one way in."""
 
+from datetime import timedelta
 from pathlib import Path
 from typing import Self
+
+import sqlalchemy as sa
 
 from .asks import Asks
 from .chores import Chores
@@ -9,7 +12,18 @@ from .database import Database
 from .feedback import FeedbackTable
 from .groups import Groups
 from .people import People
+from .receipts import Receipts
+from .records import ASK_LIFETIME, SOBER_TIME, now
 from .statistics import Statistics
+from .tables import asks, reactions, receipts, sober_topics
+
+LIFETIMES = {
+    asks: ASK_LIFETIME,
+    reactions: ASK_LIFETIME,
+    receipts: timedelta(hours=25),  # Telegram gives up on delivering an update after a day
+    sober_topics: SOBER_TIME + timedelta(minutes=1),  # outlasts the margin of `expire`
+}
+EXPIRY_BATCH = 2000
 
 
 class Store:
@@ -30,7 +44,23 @@ class Store:
         self.feedback = FeedbackTable(self.database)
         self.groups = Groups(self.database)
         self.people = People(self.database)
+        self.receipts = Receipts(self.database)
         self.statistics = Statistics(self.database)
+
+    def expire(self, margin: timedelta = timedelta()) -> int:
+        """Delete what has had its time, or will have within ``margin``; how many rows went."""
+        gone = 0
+        for table, lifetime in LIFETIMES.items():
+            old = sa.select(*table.primary_key).where(table.c.created < now() - lifetime + margin)
+            # In batches, so that after a long downtime no correction waits for all of it.
+            batch = sa.tuple_(*table.primary_key).in_(old.limit(EXPIRY_BATCH))
+            with self.database.reading() as connection:
+                deleted = EXPIRY_BATCH if connection.execute(old.limit(1)).first() else 0
+            while deleted == EXPIRY_BATCH:
+                with self.database.careful() as connection:
+                    deleted = connection.execute(table.delete().where(batch)).rowcount
+                gone += deleted
+        return gone
 
     def close(self) -> None:
         self.database.close()

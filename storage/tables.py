@@ -66,9 +66,16 @@ feedback = sa.Table(
     Column("suggested_mood", Text, nullable=False),
     Column("version", Text, nullable=False),
     Column("created", Moment, nullable=False),
-    # The label that this one replaced, for Undo to bring back.
-    Column("earlier", sa.JSON(none_as_null=True)),
-    sa.Index("mojimate_feedback_subject", "person", "subject", unique=True),
+    # A replaced row stays, for Undo to bring back and for the versions that learned from it.
+    Column("replaced_by", BigInteger),
+    sa.Index(
+        "mojimate_feedback_subject",
+        "person",
+        "subject",
+        unique=True,
+        sqlite_where=sa.text("replaced_by IS NULL"),
+        postgresql_where=sa.text("replaced_by IS NULL"),
+    ),
     sa.Index("mojimate_feedback_latest", "person", "id"),
     # An Undo button holds an id, which must never come to mean another row.
     sqlite_autoincrement=True,
@@ -92,10 +99,11 @@ asks = sa.Table(
     Column("version", Text, nullable=False),
     Column("reply", BigInteger),
     Column("created", Moment, nullable=False),
+    Column("sober", Boolean, nullable=False, server_default=sa.false()),
     sa.Index("mojimate_asks_created", "created"),
 )
 
-# The fingerprints of updates already answered, since Telegram may deliver one twice.
+# The digests of updates already dealt with, since Telegram may deliver one twice.
 receipts = sa.Table(
     "mojimate_receipts",
     metadata,
@@ -111,6 +119,25 @@ groups = sa.Table(
     Column("cooldown", Integer),
     Column("taught", sa.JSON, nullable=False),
     Column("banned", Emoji, nullable=False),
+)
+
+# The bot's own reactions, which must go if their message is edited into other news.
+reactions = sa.Table(
+    "mojimate_reactions",
+    metadata,
+    Column("chat", BigInteger, primary_key=True),
+    Column("message", BigInteger, primary_key=True),
+    Column("emoji", Text, nullable=False),
+    Column("created", Moment, nullable=False),
+)
+
+# When grave news was last told in a group's topic.
+sober_topics = sa.Table(
+    "mojimate_sober_topics",
+    metadata,
+    Column("chat", BigInteger, primary_key=True),
+    Column("thread", BigInteger, primary_key=True),
+    Column("created", Moment, nullable=False),
 )
 
 usage = sa.Table(

@@ -1,13 +1,13 @@
 """Corrections, picks, Undo, and the question of consent."""
 
-from contextlib import suppress
+from collections.abc import Awaitable, Sequence
 from dataclasses import replace
 
 from telegram import InlineKeyboardMarkup, MessageEntity, ReactionTypeEmoji
 
-from ...classifiers import MOODS, Label, Status, Suggestion, parse_label
+from ...classifiers import MOODS, Label
 from ...storage import Ask, Feedback, StorageError, Via
-from ..buttons import (
+from ..conversation.keyboards import (
     Action,
     button,
     consent_row,
@@ -18,236 +18,199 @@ from ..buttons import (
     undo_row,
     with_emoji,
 )
-from ..courier import MAX_MESSAGE, utf16_length
+from ..conversation.reports import excerpt
+from ..conversation.translator import meaning_of
+from ..conversation.turn import Turn
 from ..logs import log
-from ..reading import replied_to, text_of, thread_of
-from ..reports import excerpt
-from ..turn import Turn
+from ..service import Answer
+from ..service.use_cases import MAX_LABEL_EMOJI, UNREADABLE, usable_label
+from ..telegram.messages import Place, is_from, place_of, replied_to, text_of
+from ..telegram.outbox import MAX_MESSAGE
+from ..unicode import utf16_length
 from . import groups
-from .suggest import back_button, new_ask, pressed_ask, private_message, words_of
-
-MAX_LABEL_EMOJI = 5
-MAX_LABEL_LENGTH = 200
-UNREADABLE = (Status.EMPTY, Status.NO_WORDS, Status.UNSUPPORTED)
-
-
-def usable_label(text: str) -> Label | None:
-    if len(text) > MAX_LABEL_LENGTH:
-        return None
-    label = parse_label(text)
-    usable = (label.emoji or label.mood) and len(label.emoji) <= MAX_LABEL_EMOJI
-    return label if usable and not label.unknown else None
+from .suggest import back_button, new_ask, note_reply, private_message
 
 
 async def feedback_command(turn: Turn, argument: str) -> None:
-    if not turn.private and argument.lower() in groups.NO_REACTION:
-        await groups.remove_reaction(turn)
-        return
-    label = usable_label(argument)
-    if argument and not label:
-        await turn.tell("bad_label", most=MAX_LABEL_EMOJI)
-        return
-    if not (found := await _target(turn)):
-        return
-    ask, suggestion = found
-    reacted = label and await groups.correct_reaction(turn, ask, suggestion, label)
-    if turn.person_id is None:
-        if not reacted:
-            await turn.tell("anonymous")
-    elif suggestion.status in UNREADABLE:
-        await turn.tell("cannot_learn")
-    elif label:
-        row = await turn.core.correct(turn.person_id, ask, suggestion.text, label.emoji, label.mood)
-        await _confirm(turn, row, suggestion)
+    """About the message replied to (theirs, or our suggestion for it), else their last one here."""
+    target, label = replied_to(turn.message), usable_label(argument)
+    ours = target is not None and is_from(target, turn.bot.id)
+    if target:
+        ask = await (turn.load(reply=target.id) if ours else turn.load(message=target.id))
+    elif turn.person_id is not None:
+        ask = await turn.load(thread=place_of(turn.message).thread, asker=turn.person_id)
     else:
-        await _show_choices(turn, ask, suggestion)
+        ask = await turn.load()
+    if not turn.private and meaning_of(argument, "none"):
+        turn.afterwards(lambda: groups.remove_reaction(turn))
+    elif argument and not label:
+        turn.tell("bad_label", most=MAX_LABEL_EMOJI)
+    elif ask and ask.text:
+        await _take_label(turn, ask, await turn.recall(ask, ask.text), label)
+    elif not target or ours:
+        turn.tell("too_old" if target or ask else "nothing_to_correct")
+    elif text := turn.words_of(target):
+        context, sober = turn.context_of(target), bool(ask and ask.sober)
+        answer = await turn.service.answer(
+            turn.caller, text, turn.chat, context, sober=sober, load=False
+        )
+        turn.language = answer.suggestion.language
+        await _take_label(turn, new_ask(turn, answer, target, turn.person_id), answer, label)
+    else:
+        turn.tell("no_text")
 
 
 async def private_reply(turn: Turn) -> None:
     """Bare emoji in reply to a suggestion are a correction; anything else is a new message."""
-    text, target = text_of(turn.message), replied_to(turn.message)
-    label, ask = usable_label(text), None
-    if target and label and not label.mood and not turn.message.forward_origin:
-        with suppress(StorageError):
-            ask = await turn.core.keeper.ask_answered_by(turn.chat, target.id)
-    if ask is None:
+    target, label = replied_to(turn.message), usable_label(text_of(turn.message))
+    is_label = label and not label.mood and not turn.message.forward_origin
+    if not (target and is_label and (ask := await turn.load(reply=target.id))):
         await private_message(turn)
-    elif not await turn.core.keeper.was_answered(turn.receipt):
-        await turn.load_person()
-        await feedback_command(turn, text)
+    elif ask.text:
+        await _take_label(turn, ask, await turn.recall(ask, ask.text), label)
+    else:
+        turn.tell("too_old")
 
 
 async def undo_command(turn: Turn, argument: str) -> None:
     if turn.person_id is None:
-        await turn.tell("anonymous")
-    elif row := await turn.core.keeper.commit(turn.core.store.feedback.undo, turn.person_id):
-        await turn.acknowledge(turn.say("undone", label=_label(turn, row)))
+        turn.tell("anonymous")
+    elif undone := await _undo(turn, turn.person_id, None):
+        turn.acknowledge(undone)
     else:
-        await turn.tell("nothing_to_undo")
-
-
-async def pick_button(turn: Turn, message: int, wanted: int) -> None:
-    if not (ask := await pressed_ask(turn, message)) or turn.person_id is None:
-        return
-    if not (emoji := emoji_with_id(ask, wanted)):
-        await turn.tell("expired")
-        return
-    if not turn.private:
-        await turn.core.pick(turn.person_id, ask, emoji, Via.BUTTON)
-        await _toast_in_group(turn, emoji)
-        return
-    try:
-        row = await turn.core.pick(turn.person_id, ask, emoji, Via.BUTTON)
-    except StorageError as error:  # they still get their text
-        log.warning("%s", error)
-        await turn.toast(turn.say("pick_not_saved"))
-        await _show_pick(turn, ask, emoji, None)
-    else:
-        await _show_pick(turn, ask, emoji, row)
-        await ask_for_consent(turn, turn.person_id)
-
-
-async def fix_button(turn: Turn, message: int, wanted: int) -> None:
-    if ask := await pressed_ask(turn, message):
-        emoji = emoji_with_id(ask, wanted)
-        await _correct_by_button(turn, ask, (emoji,) if emoji else (), None)
-
-
-async def mood_button(turn: Turn, message: int, mood: int) -> None:
-    if ask := await pressed_ask(turn, message):
-        await _correct_by_button(turn, ask, (), MOODS[mood] if mood < len(MOODS) else None)
+        turn.tell("nothing_to_undo")
 
 
 async def undo_button(turn: Turn, person: int, row_id: int, back_to: int) -> None:
-    row = await turn.core.keeper.commit(turn.core.store.feedback.undo, person, row_id)
-    if row is None:
-        await turn.toast(turn.say("nothing_to_undo"))
-        return
-    undone = turn.say("undone", label=_label(turn, row))
-    ask = await turn.core.keeper.ask_in(turn.chat, back_to) if back_to else None
-    if ask and ask.text:
-        await turn.toast(undone)
-        await back_button(turn, back_to)
+    if not (undone := await _undo(turn, person, row_id)):
+        turn.toast(turn.say("nothing_to_undo"))
+    elif back_to and (ask := await turn.service.asks.find(turn.chat, message=back_to)) and ask.text:
+        turn.toast(undone)
+        await back_button(turn, ask)
     else:
-        await turn.edit(undone)
+        turn.edit(undone)
+
+
+async def pick_button(turn: Turn, ask: Ask, wanted: int) -> None:
+    if not (emoji := emoji_with_id(ask, wanted)) or turn.person_id is None:
+        turn.tell("expired")
+        return
+    asking, row = _asks_consent(turn), None
+    try:
+        row = await turn.service.pick(turn.person_id, ask, emoji, Via.BUTTON, asks_consent=asking)
+    except StorageError as error:
+        if not turn.private:
+            raise
+        log.warning("%s", error)
+        turn.toast(turn.say("pick_not_saved"))  # they still get their text
+    if turn.private:
+        _show_pick(turn, ask, emoji, row)
+    else:
+        turn.toast(turn.say("saved_in_group", label=emoji))
+    if row and asking:
+        _ask_consent_in_private(turn, row.person)
+
+
+async def fix_button(turn: Turn, ask: Ask, wanted: int) -> None:
+    emoji = emoji_with_id(ask, wanted)
+    await _correct_by_button(turn, ask, Label((emoji,), None, ()) if emoji else None)
+
+
+async def mood_button(turn: Turn, ask: Ask, mood: int) -> None:
+    await _correct_by_button(turn, ask, Label((), MOODS[mood], ()) if mood < len(MOODS) else None)
 
 
 async def share_button(turn: Turn, person: int, share: int, row: int) -> None:
-    await turn.core.set_consent(person, bool(share))
+    await turn.service.set_consent(person, bool(share), wait=False)
+    turn.finish_erasing()
     confirmation = [(turn.message.text or "").partition("\n\n")[0]] if row else []
     answer = turn.say("sharing_on" if share else "sharing_off")
     undo = undo_row(turn.say, person, row)
-    await turn.edit("\n\n".join([*confirmation, answer]), keyboard(undo) if undo else None)
+    turn.edit("\n\n".join([*confirmation, answer]), keyboard(undo) if undo else None)
 
 
 async def reaction(turn: Turn) -> None:
     """Reacting to one's own message, if it was addressed to the bot, is picking that emoji."""
     change, person = turn.update.message_reaction, turn.person_id
-    if change is None or person is None:
-        return
-    ask = await turn.core.keeper.ask_about(change.chat.id, change.message_id, person)
+    assert change is not None and person is not None
+    ask = await turn.load(source=change.message_id, asker=person)
     if ask is None or ask.author != person or not ask.emoji:
         return
-    now = [one for one in change.new_reaction if isinstance(one, ReactionTypeEmoji)]
-    if not now:
-        await turn.core.keeper.commit(
-            turn.core.store.feedback.remove, person, ask.subject, Via.REACTION
-        )
-        return
-    latest = next((one for one in now if one not in change.old_reaction), now[-1])
-    await turn.core.pick(person, ask, latest.emoji, Via.REACTION)
-    await turn.load_person()
-    turn.speak(ask.language)
-    await ask_for_consent(turn, person)
-
-
-async def ask_for_consent(turn: Turn, person: int) -> None:
-    """Ask once, in private. Telegram refuses this for somebody who has never started the bot."""
-    if _is_unasked(turn):
-        question = keyboard(consent_row(turn.say, person))
-        here = turn.update.callback_query and turn.private
-        thread = thread_of(turn.message) if here else 0
-        if await turn.core.courier.send(person, turn.say("consent"), question, thread=thread):
-            await _note_asked(turn, person)
-
-
-async def _target(turn: Turn) -> tuple[Ask, Suggestion] | None:
-    """The message replied to (theirs, or our suggestion for it), else their last one here."""
-    keeper, target, ask = turn.core.keeper, replied_to(turn.message), None
-    ours = target and target.from_user and target.from_user.id == turn.core.bot.id
-    if target and ours:
-        ask = await keeper.ask_answered_by(turn.chat, target.id)
-    elif target:
-        ask = await keeper.ask_in(turn.chat, target.id)
-    elif turn.person_id is not None:
-        ask = await keeper.last_ask(turn.chat, thread_of(turn.message), turn.person_id)
-    source = target if target and not ours and not (ask and ask.text) else None
-    text = words_of(turn, source) if source else ask and ask.text
-    if not text:
-        await turn.tell(
-            "no_text" if source else "too_old" if target or ask else "nothing_to_correct"
-        )
-        return None
-    suggestion, _ = await turn.core.suggest(text, turn.person_id, turn.chat)
-    turn.speak(suggestion.language, text)
-    if source:
-        ask = new_ask(turn, suggestion, source, turn.person_id)
-    assert ask is not None
-    return ask, suggestion
-
-
-async def _show_choices(turn: Turn, ask: Ask, suggestion: Suggestion) -> None:
-    # The buttons get an ask of their own, so that a reply to them finds the text too.
-    ask = replace(
-        ask,
-        message=turn.message.id,
-        thread=thread_of(turn.message),
-        asker=turn.person_id,
-        reply=None,
-        created=turn.message.date,
-        **turn.core.summary(suggestion),
-    )
-    await turn.core.keeper.keep(ask)
-    question = turn.say("quoted", text=excerpt(suggestion.text)) + "\n" + turn.say("what_fits")
-    if sent := await turn.reply(question, correction_keyboard(turn.say, ask, back=False)):
-        await turn.core.keeper.note_reply(ask, sent.id)
-
-
-async def _correct_by_button(
-    turn: Turn, ask: Ask, emoji: tuple[str, ...], mood: str | None
-) -> None:
-    if not ask.text or not (emoji or mood) or turn.person_id is None:
-        await turn.tell("expired")
-        return
-    row = await turn.core.correct(turn.person_id, ask, ask.text, emoji, mood)
-    if not turn.private:
-        await _toast_in_group(turn, _label(turn, row))
-        return
-    asking = _is_unasked(turn)
-    await turn.edit(*_confirmation(turn, row, ask.text, asking=asking))
-    if asking:
-        await _note_asked(turn, row.person)
-
-
-async def _confirm(turn: Turn, row: Feedback, suggestion: Suggestion) -> None:
-    withheld = [emoji for emoji in row.emoji if not suggestion.allows(emoji)]
-    asking = _is_unasked(turn)
-    text, buttons = _confirmation(turn, row, suggestion.text, asking=asking, withheld=withheld)
-    if not asking:
-        await turn.acknowledge(text, buttons)
-        return
-    if turn.private:
-        delivered = await turn.reply(text, buttons) is not None
-    elif delivered := await turn.core.courier.send(row.person, text, buttons) is not None:
-        await turn.nod()
+    if now := [one for one in change.new_reaction if isinstance(one, ReactionTypeEmoji)]:
+        turn.language = ask.language
+        latest = next((one for one in now if one not in change.old_reaction), now[-1])
+        await pick_silently(turn, person, ask, latest.emoji, Via.REACTION)
     else:
-        delivered = await turn.reply_fleetingly(text, buttons)
-    if delivered:
-        await _note_asked(turn, row.person)
+        await turn.service.unpick(person, ask, Via.REACTION)
+        turn.finish_erasing()
+
+
+async def pick_silently(turn: Turn, person: int, ask: Ask, emoji: str, via: Via) -> None:
+    asking = _asks_consent(turn)
+    await turn.service.pick(person, ask, emoji, via, asks_consent=asking)
+    if asking:
+        _ask_consent_in_private(turn, person)
+
+
+async def _take_label(turn: Turn, ask: Ask, answer: Answer, label: Label | None) -> None:
+    async def change_reaction() -> None:
+        changed = label and await groups.correct_reaction(turn, ask, answer.suggestion, label)
+        if turn.person_id is None and not changed:
+            turn.tell("anonymous")
+
+    person, suggestion = turn.person_id, answer.suggestion
+    if person is not None and suggestion.status in UNREADABLE:
+        turn.tell("cannot_learn")
+    elif person is not None and label:
+        asking = _asks_consent(turn)
+        row = await turn.service.correct(person, ask, answer, label, asks_consent=asking)
+        withheld = [emoji for emoji in row.emoji if not suggestion.allows(emoji)]
+        text, buttons = _confirmation(turn, row, suggestion.text, withheld, asking=asking)
+        if not asking:
+            turn.acknowledge(text, buttons)
+        elif turn.private:
+            _unless_delivered_ask_again(turn, person, turn.reply(text, buttons))
+        else:
+            _unless_delivered_ask_again(turn, person, _ask_from_group(turn, person, text, buttons))
+    elif person is not None:
+        await _show_choices(turn, ask, answer)
+    if not turn.private:
+        turn.afterwards(change_reaction)
+
+
+async def _show_choices(turn: Turn, ask: Ask, answer: Answer) -> None:
+    # The buttons get an ask of their own, so that a reply to them finds the text too.
+    own = new_ask(turn, answer, turn.message, turn.person_id)
+    ask = replace(own, source=ask.source, author=ask.author)
+    await turn.service.asks.keep(ask, answer)
+    question = turn.say("quoted", text=excerpt(ask.text or "")) + "\n" + turn.say("what_fits")
+    note_reply(turn, ask, turn.reply(question, correction_keyboard(turn.say, ask, back=False)))
+
+
+async def _correct_by_button(turn: Turn, ask: Ask, label: Label | None) -> None:
+    if not ask.text or not label or turn.person_id is None:
+        turn.tell("expired")
+        return
+    answer, asking = await turn.recall(ask, ask.text), _asks_consent(turn)
+    row = await turn.service.correct(turn.person_id, ask, answer, label, asks_consent=asking)
+    if turn.private:
+        editing = turn.edit(*_confirmation(turn, row, ask.text, (), asking=asking))
+        if asking:
+            _unless_delivered_ask_again(turn, row.person, editing)
+        return
+    turn.toast(turn.say("saved_in_group", label=_label(turn, row)))
+    if asking:
+        _ask_consent_in_private(turn, row.person)
+
+
+async def _undo(turn: Turn, person: int, row_id: int | None) -> str | None:
+    row = await turn.service.undo(person, row_id, wait=False)
+    turn.finish_erasing()
+    return turn.say("undone", label=_label(turn, row)) if row else None
 
 
 def _confirmation(
-    turn: Turn, row: Feedback, text: str, *, asking: bool, withheld: list[str] | None = None
+    turn: Turn, row: Feedback, text: str, withheld: Sequence[str], *, asking: bool
 ) -> tuple[str, InlineKeyboardMarkup]:
     say = turn.say
     lines = [say("saved", text=excerpt(text), label=_label(turn, row))]
@@ -261,10 +224,10 @@ def _confirmation(
     return "\n".join(lines), keyboard(consent, undo_row(say, row.person, row.id))
 
 
-async def _show_pick(turn: Turn, ask: Ask, emoji: str, row: Feedback | None) -> None:
+def _show_pick(turn: Turn, ask: Ask, emoji: str, row: Feedback | None) -> None:
     say, text = turn.say, with_emoji(ask.text or "", emoji)
     if utf16_length(text) > MAX_MESSAGE:
-        await turn.toast(say("too_long_to_repeat"), alert=True)
+        turn.toast(say("too_long_to_repeat"), alert=True)
         text = emoji
     copy = copy_button(say("button_copy"), text)
     # A text too long for the copy button is copied by a tap when it is set as code.
@@ -273,23 +236,40 @@ async def _show_pick(turn: Turn, ask: Ask, emoji: str, row: Feedback | None) -> 
         undo = undo_row(say, row.person, row.id, ask.message)
     else:
         undo = [button(say, say("button_back"), Action.BACK, ask.message)]
-    await turn.edit(text, keyboard(copy + undo), entities)
-
-
-async def _toast_in_group(turn: Turn, label: str) -> None:
-    await turn.toast(turn.say("saved_in_group", label=label))
-    if turn.person_id is not None:
-        await ask_for_consent(turn, turn.person_id)
+    turn.edit(text, keyboard(copy + undo), entities)
 
 
 def _label(turn: Turn, row: Feedback) -> str:
     return " ".join([*row.emoji, *([turn.say(f"mood_{row.mood}")] if row.mood else [])])
 
 
-def _is_unasked(turn: Turn) -> bool:
-    return turn.person is not None and not turn.person.asked_to_share and not turn.flooded
+def _asks_consent(turn: Turn) -> bool:
+    return turn.person is not None and not turn.person.asked_to_share
 
 
-async def _note_asked(turn: Turn, person: int) -> None:
-    with suppress(StorageError):  # at worst they are asked again
-        await turn.core.keeper.commit(turn.core.store.people.change, person, asked_to_share=True)
+def _ask_consent_in_private(turn: Turn, person: int) -> None:
+    """Telegram refuses this for somebody who has never started the bot."""
+    here = turn.update.callback_query and turn.private
+    place, question = (
+        place_of(turn.message) if here else Place(person),
+        consent_row(turn.say, person),
+    )
+    sending = turn.outbox.send(place, turn.say("consent"), keyboard(question))
+    _unless_delivered_ask_again(turn, person, sending)
+
+
+async def _ask_from_group(
+    turn: Turn, person: int, text: str, buttons: InlineKeyboardMarkup
+) -> bool:
+    if not await turn.outbox.send(Place(person), text, buttons):
+        return await turn.reply_fleetingly(text, buttons)
+    await turn.mark_noted()
+    return True
+
+
+def _unless_delivered_ask_again(turn: Turn, person: int, sending: Awaitable[object]) -> None:
+    async def check() -> None:
+        if not await sending:
+            await turn.service.ask_consent_again(person)
+
+    turn.tasks.spawn(check())

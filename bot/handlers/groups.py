@@ -1,5 +1,6 @@
 """In a group: speaking unasked where its admin wants that, and what its admin can teach."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import timedelta
@@ -7,12 +8,13 @@ from datetime import timedelta
 from emoji import emoji_list, replace_emoji
 
 from ...classifiers import Label, Status, Suggestion, as_reaction, base_emoji, parse_label
-from ...storage import Ask, Group, Mode, now
-from ..courier import utf16_length
-from ..manners import cooldown_of
-from ..reading import command_in, replied_to, text_of
-from ..turn import Turn
-from .suggest import consult, edited_message, new_ask, present
+from ...storage import SOBER_TIME, Ask, Group, Mode, now
+from ..conversation.translator import meaning_of
+from ..conversation.turn import Turn
+from ..service.groups import cooldown_of
+from ..telegram.messages import command_in, mentions, replied_to, text_of
+from ..unicode import utf16_length
+from .suggest import edited_text, follow_edit, new_ask, present
 
 UNASKED_STALE_AFTER = timedelta(minutes=2)
 MAX_COOLDOWN_SECONDS = 86_400
@@ -20,133 +22,129 @@ MAX_COOLDOWN_SECONDS = 86_400
 MAX_TAUGHT = 100
 MAX_WORD_LENGTH = 24
 MAX_BANNED = 100
-NO_REACTION = {"none", "off", "remove", "无", "無", "不要"}
-_MODES = {mode.value: mode for mode in Mode} | {
-    **dict.fromkeys(["关", "關", "关闭", "關閉"], Mode.OFF),
-    **dict.fromkeys(["回应", "回應"], Mode.REACT),
-    **dict.fromkeys(["推荐", "推薦", "建议", "建議"], Mode.SUGGEST),
-}
 
 
 async def overheard(turn: Turn) -> None:
     """A message that nobody addressed to the bot. Its text goes no further than memory."""
-    core, message = turn.core, turn.message
-    group = await core.keeper.group(turn.chat)
-    if group.mode is Mode.OFF or turn.flooded or core.manners.is_resting(group):
+
+    async def react(reaction: str) -> None:
+        if await turn.rights.allows_reaction(turn.chat, reaction) and state.start_cooldown(group):
+            await _set_reaction(turn, message.id, reaction, asked=False)
+
+    state, message = turn.service.groups, turn.message
+    group, age = await state.get(turn.chat), now() - message.date
+    if group.mode is Mode.OFF or age > SOBER_TIME:
         return
-    if now() - message.date > UNASKED_STALE_AFTER:
-        return
-    suggestion = await consult(turn, text_of(message))
+    # Also during the cool-down, since grave news bears on the answers after it.
+    answer = await turn.answer(text_of(message), message, personal=False)
     # A member whose settings cannot be read just now may have opted out.
     welcome = turn.person_id is None or (turn.person is not None and turn.person.unasked)
-    if not welcome or not _may_speak_unasked(suggestion):
+    if not welcome or age > UNASKED_STALE_AFTER or not _may_speak_unasked(answer.suggestion):
         return
     if group.mode is Mode.SUGGEST:
-        if core.manners.take_turn(group):
-            await present(turn, suggestion, new_ask(turn, suggestion, message, None), asked=False)
-    elif (
-        (reaction := suggestion.reaction)
-        and await core.manners.allows_reaction(turn.chat, reaction)
-        and not await core.keeper.was_answered(turn.receipt)
-        and core.manners.take_turn(group)
-    ):
-        await turn.claim()
-        if await core.courier.react(turn.chat, message.id, reaction, asked=False):
-            core.manners.reacted[turn.chat, message.id] = reaction
+        if state.start_cooldown(group):
+            await present(turn, answer, new_ask(turn, answer, message, None), asked=False)
+    elif reaction := answer.suggestion.reaction:
+        turn.afterwards(lambda: react(reaction))
 
 
 async def edited_in_group(turn: Turn) -> None:
     """Good news can be edited into bad: what the bot gave unasked must not stay on it."""
-    core, message = turn.core, turn.message
-    reaction = core.manners.reacted.get((turn.chat, message.id))
-    ask = await core.keeper.ask_in(turn.chat, message.id)
-    if reaction or (ask and ask.asker is None and turn.person_id is not None):
-        suggestion = await consult(turn, text_of(message))
-        fitting = _may_speak_unasked(suggestion)
-        if reaction and (not fitting or suggestion.reaction != reaction):
-            core.manners.reacted.pop((turn.chat, message.id), None)
-            await core.courier.react(turn.chat, message.id, None, asked=True)
-        if ask and (reply := ask.reply) and not fitting:
-            await core.courier.query(lambda: core.bot.delete_message(turn.chat, reply))
-            return
-    await edited_message(turn)
+
+    async def check_reaction() -> None:
+        reaction = await state.reaction(turn.chat, message.id)
+        # The record of a reaction can be gone, but grave news must be left with none.
+        unknown = reaction is None and mode is Mode.REACT and suggestion.grave
+        if unknown or (reaction and (not fitting or suggestion.reaction != reaction)):
+            await _set_reaction(turn, message.id, None)
+
+    state, message = turn.service.groups, turn.message
+    ask, mode = (
+        await turn.service.asks.find(turn.chat, message=message.id),
+        (await state.get(turn.chat)).mode,
+    )
+    if mode is Mode.OFF and not ask and not await state.reaction(turn.chat, message.id):
+        return
+    asked = ask is not None and (ask.asker is not None or _is_addressed(turn))
+    answer = await turn.answer(turn.words_of(message), message, personal=asked)
+    suggestion = answer.suggestion
+    fitting = _may_speak_unasked(suggestion)
+    if ask and edited_text(turn, ask):
+        await follow_edit(turn, ask, answer, withdraw=not asked and not fitting)
+    turn.afterwards(check_reaction)
 
 
 async def migrated(turn: Turn) -> None:
     message = turn.message
     old, new = message.migrate_from_chat_id or turn.chat, message.migrate_to_chat_id or turn.chat
-    await turn.core.keeper.move_group(old, new)
+    await turn.service.groups.move(old, new)
 
 
 async def correct_reaction(turn: Turn, ask: Ask, suggestion: Suggestion, label: Label) -> bool:
     """An admin's ``/feedback`` on a message changes the bot's reaction; False if it is not that."""
-    core = turn.core
-    if turn.private or not core.features.groups or not replied_to(turn.message):
+    state = turn.service.groups
+    if not turn.features.groups or not replied_to(turn.message):
         return False
-    has_reacted = (turn.chat, ask.source) in core.manners.reacted
-    if not has_reacted and (await core.keeper.group(turn.chat)).mode is not Mode.REACT:
+    reacts = (await state.get(turn.chat)).mode is Mode.REACT
+    if not reacts and not await state.reaction(turn.chat, ask.source):
         return False
     if not label.emoji and label.mood == suggestion.sentiment.label:
         return False
-    if not await core.manners.is_from_admin(turn.message):
+    if not await turn.rights.is_from_admin(turn.message):
         return False
-    reaction = None
     for emoji in () if suggestion.self_harm else label.emoji:
-        candidate = as_reaction(emoji) if suggestion.allows(emoji) else None
-        if candidate and await core.manners.allows_reaction(turn.chat, candidate):
-            reaction = candidate
-            break
-    return await _set_reaction(turn, ask.source, reaction)
+        reaction = as_reaction(emoji) if suggestion.allows(emoji) else None
+        if reaction and await turn.rights.allows_reaction(turn.chat, reaction):
+            return await _set_reaction(turn, ask.source, reaction)
+    return await _set_reaction(turn, ask.source, None)
 
 
 async def remove_reaction(turn: Turn) -> None:
     if not (target := replied_to(turn.message)):
-        await turn.tell("reaction_usage")
+        turn.tell("reaction_usage")
     elif await _is_allowed(turn):
         await _set_reaction(turn, target.id, None)
 
 
 async def mode_command(turn: Turn, argument: str) -> None:
-    say = turn.say
-    mode = _MODES.get(argument.lower())
-    if mode is None:
-        group = await turn.core.keeper.group(turn.chat)
-    elif changed := await _change(turn, lambda group: replace(group, mode=mode)):
-        group = changed
-    else:
-        return
-    lines = [say(f"mode_{group.mode}", seconds=cooldown_of(group))]
-    if mode is None:
-        lines.append(say("mode_usage"))
-    if group.mode is not Mode.OFF and not await _hears_everything(turn):
-        lines += ["", say("privacy_mode")]
-    await turn.reply("\n".join(lines))
+    async def describe(group: Group) -> None:
+        lines = [turn.say(f"mode_{group.mode}", seconds=cooldown_of(group))]
+        if mode is None:
+            lines.append(turn.say("mode_usage"))
+        if group.mode is not Mode.OFF and not await turn.rights.hears_everything(turn.chat):
+            lines += ["", turn.say("privacy_mode")]
+        turn.reply("\n".join(lines))
+
+    mode = meaning_of(argument, *Mode)
+    if mode is None or await _change(turn, lambda group: replace(group, mode=Mode(mode))):
+        group = await turn.service.groups.get(turn.chat)
+        turn.afterwards(lambda: describe(group))
 
 
 async def cooldown_command(turn: Turn, argument: str) -> None:
-    digits = argument.lower().removesuffix("s").removesuffix("秒").strip()
-    seconds = int(digits) if digits.isdecimal() and len(digits) < 10 else None
+    found = re.fullmatch(r"(\d{1,9}) ?(\D*)", argument)
+    seconds = int(found[1]) if found and (not found[2] or meaning_of(found[2], "seconds")) else None
     if seconds is None or seconds > MAX_COOLDOWN_SECONDS:
-        await turn.tell("cooldown_usage", most=MAX_COOLDOWN_SECONDS)
+        turn.tell("cooldown_usage", most=MAX_COOLDOWN_SECONDS)
     elif await _change(turn, lambda group: replace(group, cooldown=seconds)):
-        await turn.tell("cooldown_set", seconds=seconds)
+        turn.tell("cooldown_set", seconds=seconds)
 
 
 async def teach_command(turn: Turn, argument: str) -> None:
-    taught = (await turn.core.keeper.group(turn.chat)).taught
+    taught = (await turn.service.groups.get(turn.chat)).taught
     if not argument and taught:
         words = "\n".join(f"{word} {emoji}" for word, emoji in taught.items())
-        await turn.tell("taught_list", words=words)
+        turn.tell("taught_list", words=words)
         return
     word, named = _word(argument), emoji_list(argument)
     if len(named) != 1 or not word or utf16_length(word) > MAX_WORD_LENGTH:
-        await turn.tell("teach_usage", most=MAX_WORD_LENGTH)
+        turn.tell("teach_usage", most=MAX_WORD_LENGTH)
     elif word not in taught and len(taught) >= MAX_TAUGHT:
-        await turn.tell("list_full", most=MAX_TAUGHT)
+        turn.tell("list_full", most=MAX_TAUGHT)
     else:
         emoji = base_emoji(named[0]["emoji"])
         if await _change(turn, lambda group: replace(group, taught={**group.taught, word: emoji})):
-            await turn.tell("taught", word=word, emoji=emoji)
+            turn.tell("taught", word=word, emoji=emoji)
 
 
 async def unteach_command(turn: Turn, argument: str) -> None:
@@ -154,70 +152,68 @@ async def unteach_command(turn: Turn, argument: str) -> None:
         return replace(group, taught={w: e for w, e in group.taught.items() if w != word})
 
     word = _word(argument)
-    if word not in (await turn.core.keeper.group(turn.chat)).taught:
-        await turn.tell("unteach_usage")
+    if word not in (await turn.service.groups.get(turn.chat)).taught:
+        turn.tell("unteach_usage")
     elif await _change(turn, unteach):
-        await turn.tell("untaught", word=word)
+        turn.tell("untaught", word=word)
 
 
 async def ban_command(turn: Turn, argument: str) -> None:
     def ban(group: Group) -> Group:
         return replace(group, banned=tuple(dict.fromkeys(group.banned + emoji)))
 
-    emoji, banned = _emoji_named(argument), (await turn.core.keeper.group(turn.chat)).banned
+    emoji, banned = _emoji_named(argument), (await turn.service.groups.get(turn.chat)).banned
     if not emoji and _is_for_a_moderation_bot(turn, argument):
         return
     if not argument and banned:
-        await turn.tell("banned_list", emoji=" ".join(banned))
+        turn.tell("banned_list", emoji=" ".join(banned))
     elif not emoji:
-        await turn.tell("ban_usage")
+        turn.tell("ban_usage")
     elif len({*banned, *emoji}) > MAX_BANNED:
-        await turn.tell("list_full", most=MAX_BANNED)
+        turn.tell("list_full", most=MAX_BANNED)
     elif await _change(turn, ban):
-        await turn.tell("banned", emoji=" ".join(emoji))
+        turn.tell("banned", emoji=" ".join(emoji))
 
 
 async def unban_command(turn: Turn, argument: str) -> None:
     def unban(group: Group) -> Group:
         return replace(group, banned=tuple(one for one in group.banned if one not in emoji))
 
-    emoji, banned = _emoji_named(argument), (await turn.core.keeper.group(turn.chat)).banned
+    emoji, banned = _emoji_named(argument), (await turn.service.groups.get(turn.chat)).banned
     if not emoji and _is_for_a_moderation_bot(turn, argument):
         return
     if not set(emoji) & set(banned):
-        await turn.tell("unban_usage")
+        turn.tell("unban_usage")
     elif await _change(turn, unban):
-        await turn.tell("unbanned", emoji=" ".join(emoji))
+        turn.tell("unbanned", emoji=" ".join(emoji))
 
 
 def _may_speak_unasked(suggestion: Suggestion) -> bool:
-    delicate = suggestion.grave or suggestion.self_harm or suggestion.advert or suggestion.has_code
-    return suggestion.status is Status.SURE and bool(suggestion.emoji) and not delicate
+    delicate = suggestion.grave or suggestion.needs_support
+    no_chat = suggestion.advert or suggestion.has_code
+    return suggestion.status is Status.SURE and bool(suggestion.emoji) and not (delicate or no_chat)
+
+
+def _is_addressed(turn: Turn) -> bool:
+    return command_in(turn.message) is not None or mentions(turn.message, turn.bot.username)
 
 
 async def _is_allowed(turn: Turn) -> bool:
-    allowed = await turn.core.manners.is_from_admin(turn.message)
+    allowed = await turn.rights.is_from_admin(turn.message)
     if not allowed:
-        await turn.tell("group_admins_only")
-    return allowed
+        turn.tell("admins_unknown" if allowed is None else "group_admins_only")
+    return bool(allowed)
 
 
 async def _change(turn: Turn, edit: Callable[[Group], Group]) -> Group | None:
-    return await turn.core.keeper.change_group(turn.chat, edit) if await _is_allowed(turn) else None
+    return await turn.service.groups.change(turn.chat, edit) if await _is_allowed(turn) else None
 
 
-async def _set_reaction(turn: Turn, message: int, reaction: str | None) -> bool:
-    turn.core.manners.reacted.pop((turn.chat, message), None)
-    return await turn.core.courier.react(turn.chat, message, reaction, asked=True)
-
-
-async def _hears_everything(turn: Turn) -> bool:
-    bot, query = turn.core.bot, turn.core.courier.query
-    me = await query(bot.get_me)  # not the copy from the start: BotFather may have been told since
-    if me is None or me.can_read_all_group_messages:
-        return True
-    member = await query(lambda: bot.get_chat_member(turn.chat, bot.id))
-    return member is not None and member.status == member.ADMINISTRATOR
+async def _set_reaction(
+    turn: Turn, message: int, reaction: str | None, *, asked: bool = True
+) -> bool:
+    await turn.service.groups.note_reaction(turn.chat, message, reaction)
+    return bool(await turn.outbox.react(turn.chat, message, reaction, asked=asked))
 
 
 def _word(text: str) -> str:

@@ -1,7 +1,6 @@
 """The folder of retrained model versions, and which of them is active."""
 
 import json
-import os
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -12,9 +11,9 @@ from typing import Any
 
 from filelock import FileLock
 
-from ..atomic import DRAFT_PREFIX
+from ..atomic import DRAFT_PREFIX, replacing
 from ..errors import ModelError, MojimateError
-from ..models.folder import Arrays, read_manifest, reading, write_model
+from ..models.folder import ARRAYS, FORMAT, MANIFEST, Arrays, read_manifest, reading, write_model
 
 KEPT_VERSIONS = 5
 _STATE = "state.json"
@@ -28,12 +27,18 @@ class Version:
     figures: dict[str, float]
     active: bool
     people: frozenset[int]
+    row_ids: frozenset[int] | None
+    """The feedback that it was learned from. 0.1.0 recorded only the people."""
+    base: str | None
+    """The shipped model that it was learned on."""
+    unlearned: bool
+    """Only the list of its rows is left, from which it can be rebuilt."""
 
 
 @dataclass
 class _State:
     history: list[str]
-    """The versions that a rollback steps back through; the last one is active."""
+    """The versions that a rollback steps back through; the last whole one is active."""
     made: int
     """Never goes down, so that a name in the statistics means one version."""
 
@@ -52,9 +57,16 @@ class Versions:
             return None
         return status.st_ino, status.st_mtime_ns
 
+    def latest_name(self) -> str | None:
+        return next(reversed(self._state().history), None)
+
     def active_name(self) -> str | None:
-        history = self._state().history
-        return history[-1] if history else None
+        """The latest version or, until that is rebuilt, the last whole one before it."""
+        return next(filter(self._is_whole, reversed(self._state().history)), None)
+
+    def awaiting_rebuild(self) -> Version | None:
+        name = self.latest_name()
+        return self._version(name, None) if name and not self._is_whole(name) else None
 
     def all(self) -> list[Version]:
         """Newest first, without any that cannot be read."""
@@ -77,20 +89,44 @@ class Versions:
             if not state.history:
                 raise MojimateError("The shipped model is active: there is nothing to roll back.")
             state.history.pop()
-        return next((version for version in self.all() if version.active), None)
+        name = self.latest_name()
+        return self._version(name, self.active_name()) if name else None
 
-    def withdraw(self, person: int) -> bool:
-        """Erase each version that used the person's rows. True if the active one was among them."""
-        if not self.folder.exists():
-            return False
+    def unlearn(self, version: Version, authors: Mapping[int, int]) -> None:
+        """Erase all that a version has learned, and leave it these rows, each with its author."""
+        folder = self.folder / version.name
         with self._changing() as state:
-            before = state.history[-1:]
-            # A damaged version cannot show that it is free of them.
-            clean = {version.name for version in self.all() if person not in version.people}
-            for name in set(self._names()) - clean:
-                shutil.rmtree(self.folder / name)  # first, since a full disk can still delete
-            state.history = [name for name in state.history if name in clean]
-        return state.history[-1:] != before
+            if version.name not in state.history:
+                return
+            manifest = {"created": version.created.isoformat(), "figures": {}, "rows": len(authors)}
+            manifest |= {"row_ids": sorted(authors), "people": sorted(set(authors.values()))}
+            (folder / ARRAYS).unlink(missing_ok=True)
+            try:
+                with replacing(folder / MANIFEST) as draft:
+                    draft.write_text(json.dumps({"format": FORMAT, **manifest}))
+            except OSError:  # a full disk can still delete
+                shutil.rmtree(folder)
+                state.history.remove(version.name)
+
+    def restore(self, version: Version, manifest: Mapping[str, Any], arrays: Arrays) -> str:
+        """Put a rebuilt version in its old place, unless it has been rolled back meanwhile."""
+        with self._changing() as state:
+            if version.name in state.history:
+                created = {"created": version.created.isoformat()}
+                write_model(self.folder / version.name, {**manifest, **created}, arrays)
+        return version.name
+
+    def delete(self, *names: str) -> None:
+        with self._changing() as state:
+            state.history = [name for name in state.history if name not in names]
+
+    def delete_unreadable(self) -> None:
+        """Those with a damaged manifest, and whatever a crash has left behind."""
+        if self.folder.exists():
+            self.delete(*(name for name in self._names() if not self._version(name, None)))
+
+    def _is_whole(self, name: str) -> bool:
+        return (self.folder / name / ARRAYS).exists()
 
     def _names(self) -> list[str]:
         names = (path.name for path in self.folder.glob("v*") if path.name[1:].isdecimal())
@@ -100,11 +136,19 @@ class Versions:
         try:
             with reading(self.folder / name):
                 manifest = read_manifest(self.folder / name)
-                created = datetime.fromisoformat(manifest["created"])
-                rows, figures, people = manifest["rows"], manifest["figures"], manifest["people"]
+                return Version(
+                    name,
+                    datetime.fromisoformat(manifest["created"]),
+                    manifest["rows"],
+                    manifest["figures"],
+                    name == active,
+                    frozenset(manifest["people"]),
+                    frozenset(manifest["row_ids"]) if "row_ids" in manifest else None,
+                    manifest.get("base"),
+                    not self._is_whole(name),
+                )
         except ModelError:
             return None
-        return Version(name, created, rows, figures, name == active, frozenset(people))
 
     def _state(self) -> _State:
         try:
@@ -120,12 +164,8 @@ class Versions:
         with FileLock(self.folder / "state.lock"):
             state = self._state()
             yield state
-            draft = self.folder / f"{_STATE}.new"
-            with draft.open("w", encoding="utf-8") as file:
-                json.dump(vars(state), file)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(self.folder / _STATE)
+            with replacing(self.folder / _STATE) as draft:
+                draft.write_text(json.dumps(vars(state)))
             unused = [self.folder / name for name in self._names() if name not in state.history]
             for folder in (*unused, *self.folder.glob(f"{DRAFT_PREFIX}*")):
                 shutil.rmtree(folder, ignore_errors=True)

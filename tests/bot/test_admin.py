@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shutil
 import signal
 from pathlib import Path
 
@@ -9,12 +10,12 @@ import pytest
 from harness import Member, buttons_of, emoji_of, mojimate_async, until
 from harness.records import correction
 
-from mojimate.bot.catalogue import Voice
+from mojimate.bot.conversation.translator import Translator
 from mojimate.bot.data_folder import retrain_lock
-from mojimate.bot.retraining import retrain_now
-from mojimate.storage import Chore
+from mojimate.bot.maintenance.retraining import retrain_now
+from mojimate.classifiers.models.folder import read_arrays, read_manifest
 
-say = Voice()
+say = Translator()
 TEXT = "the quarterly zorblat is ready"
 OTHER = "our flimflam wombat arrived"
 
@@ -23,6 +24,10 @@ async def teach(member, text=TEXT, label="🦆"):
     await member.say("/settings share on")
     await member.say(text)
     await member.say(f"/feedback {label}")
+
+
+async def retrain(bot):
+    assert (await asyncio.to_thread(retrain_now, bot.settings, lambda stage: None)).promoted
 
 
 def retraining_processes():
@@ -144,9 +149,42 @@ async def test_a_withdrawal_erases_their_versions_and_rebuilds_without_them(
     else:
         await ada.say("/settings share off")
     assert "🦆" not in await bo.hear(TEXT)
-    await until(lambda: not runner.store.chores.due(Chore.REBUILD))
+    await until(lambda: admin.chat.said[-1]["text"] == say("rebuilt", name="v1", count=1))
     assert [version.people for version in runner.settings.versions.all()] == [{admin.id}]
     assert emoji_of(await bo.say(OTHER))[0] == "🐸"
+
+
+async def test_a_withdrawal_brings_back_nothing_that_was_rolled_back(runner, ada, bo, admin):
+    await runner.start(admin_ids={admin.id, ada.id})
+    await teach(ada, "so many blorps here", "🐙")
+    await teach(admin)
+    await retrain(runner)
+    await teach(admin, OTHER, "🐸")
+    await retrain(runner)
+    await admin.say("/rollback")
+    await ada.say("/settings share off")
+    await until(lambda: admin.chat.said[-1]["text"] == say("rebuilt", name="v1", count=1))
+    assert emoji_of(await bo.say(TEXT))[0] == "🦆"
+    assert "🐸" not in await bo.hear(OTHER)
+
+
+async def test_undo_reaches_every_version_and_rollback_rebuilds_what_is_left(
+    bot, bo, admin, data_dir
+):
+    await teach(admin)
+    await admin.say(OTHER)
+    confirmation = await admin.say("/feedback 🐸")
+    await retrain(bot)
+    shutil.copytree(data_dir / "models" / "v1", "v1")
+    bot.settings.versions.promote(read_manifest(Path("v1")), read_arrays(Path("v1")))
+    await admin.press(confirmation, "Undo")
+    assert not any("flimflam" in file.read_text() for file in data_dir.rglob("manifest.json"))
+    await until(lambda: admin.chat.said[-1]["text"] == say("rebuilt", name="v2", count=1))
+    assert await admin.hear("/rollback") == say("rolled_back_rebuilding", name="v1")
+    assert "🐸" not in await bo.hear(OTHER)
+    await until(lambda: admin.chat.said[-1]["text"] == say("rebuilt", name="v1", count=1))
+    assert emoji_of(await bo.say(TEXT))[0] == "🦆"
+    assert "🐸" not in await bo.hear(OTHER)
 
 
 async def test_who_withdraws_during_a_retrain_is_not_in_its_result(runner, ada, admin):

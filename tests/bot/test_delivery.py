@@ -2,19 +2,28 @@
 
 import asyncio
 import math
+import threading
 import time
 from itertools import count
 
 import httpx
 import pytest
-from harness import TOKEN, FakeTelegram, Member, Refusal, emoji_of, free_port, until
+from harness import TOKEN, FakeTelegram, Member, Refusal, buttons_of, emoji_of, free_port, until
+from harness.server import SECRET_HEADER
 
-from mojimate.bot import pacing
-from mojimate.bot.lanes import FLOOD_BACKLOG
+from mojimate.bot import Settings, SettingsError
+from mojimate.bot.conversation.translator import Translator
+from mojimate.bot.service import batcher
+from mojimate.bot.standalone.connection import build_application
+from mojimate.bot.telegram import rate_limit
 from mojimate.classifiers import MojimateError, Suggester
+from mojimate.storage.feedback import FeedbackTable
 
 CHEER = "happy birthday"
-SECRET_HEADER = "X-Telegram-Bot-Api-Secret-Token"
+
+
+def webhook():
+    return {"webhook_url": "https://bot.example/hook", "webhook_port": free_port()}
 
 
 @pytest.mark.parametrize(
@@ -47,7 +56,7 @@ async def test_a_reply_that_timed_out_is_not_repeated(runner, ada, telegram, mon
         return result
 
     call = telegram.call
-    monkeypatch.setattr("mojimate.bot.connection.REQUEST_TIMEOUT_SECONDS", 0.5)
+    monkeypatch.setattr("mojimate.bot.standalone.connection.REQUEST_TIMEOUT_SECONDS", 0.5)
     monkeypatch.setattr(telegram, "call", slowly)
     await runner.start()
     await ada.say(CHEER)
@@ -95,32 +104,30 @@ async def test_a_flood_limit_in_one_chat_holds_up_no_other(bot, ada, bo, telegra
 async def test_a_flooding_person_delays_nobody_and_loses_no_correction(
     runner, ada, bo, monkeypatch
 ):
-    monkeypatch.setattr(pacing, "PRIVATE_PACE", pacing.Pace(interval=0.1, burst=1))
+    monkeypatch.setattr(rate_limit, "PRIVATE", rate_limit.Limit(1, 3600))
     await runner.start(rate_limit=True)
     for number in range(150):
         ada.post(f"so tired on day {number}")
     ada.post("/feedback 🦆")
     bo.post(CHEER)
-    await runner.settle()
-    order = [call["chat_id"] for call in runner.telegram.called("sendMessage")]
-    assert bo.id in order[:FLOOD_BACKLOG]
-    assert len(order) < 2 * FLOOD_BACKLOG
+    await runner.taken_in()
+    await until(lambda: bo.chat.said)
+    assert len(ada.chat.said) == 1
     assert [row.text for row in runner.rows(ada)] == ["so tired on day 149"]
 
 
 async def test_a_crowd_is_classified_in_batches_and_one_failure_spoils_no_other(
     bot, telegram, monkeypatch
 ):
-    def find(self, messages):
-        sizes.append(len(messages))
-        if any(message.text == "poison" for message in messages):
+    def answer(self, requests):
+        sizes.append(len(requests))
+        if any(request.doc.text == "poison" for request in requests):
             raise ValueError
-        return really_find(self, messages)
+        return really_answer(self, requests)
 
-    sizes, really_find, bot.errors_expected = [], Suggester.find, True
-    monkeypatch.setattr(Suggester, "find", find)
-    monkeypatch.setattr("mojimate.bot.lanes.MAX_LANES", 8)
-    monkeypatch.setattr("mojimate.bot.lanes.RESUME_AT_LANES", 4)
+    sizes, really_answer, bot.errors_expected = [], Suggester.answer, True
+    monkeypatch.setattr(Suggester, "answer", answer)
+    monkeypatch.setattr(batcher, "BATCH_CHARACTERS", 60)
     texts = ["poison", *[CHEER, "祝你生日快乐", "so tired"] * 10]
     members = [Member(telegram, 5000 + number) for number in range(len(texts))]
     for member, text in zip(members, texts, strict=True):
@@ -132,34 +139,158 @@ async def test_a_crowd_is_classified_in_batches_and_one_failure_spoils_no_other(
     assert 1 < max(sizes) <= 8
 
 
-async def test_a_flooding_group_delays_nobody(runner, ada, group, telegram, monkeypatch):
-    monkeypatch.setattr(pacing, "MAX_WAIT_SECONDS", 2)
+async def test_a_flooding_group_delays_nobody(runner, ada, group, telegram):
     await runner.start(rate_limit=True)
     for number in range(100):
         Member(telegram, 5000 + number, chat=group).post(f"/emoji {CHEER}")
     ada.post(CHEER)
     await until(lambda: ada.chat.said)
-    assert len(group.said) <= pacing.GROUP_PACE.burst + 1
+    assert len(group.said) <= rate_limit.GROUP.messages
 
 
-@pytest.mark.parametrize(
-    ("chats", "seconds", "most"),
-    [([-1] * 40, 60, 20), (range(1, 200), 1, 30)],
-    ids=["group", "all"],
-)
-async def test_the_pace_keeps_telegrams_limits(monkeypatch, chats, seconds, most):
-    async def sleep(wait):
-        clock[0] += wait
+async def test_no_second_holds_more_than_30_sends_even_after_a_stall(runner, telegram, monkeypatch):
+    async def stalling(method, values):
+        if method == "sendMessage":
+            await opened.wait()
+        return await call(method, values)
 
-    clock, sent, pacer = [0.0], [], pacing.Pacer(enabled=True)
-    monkeypatch.setattr(pacing, "monotonic", lambda: clock[0])
-    monkeypatch.setattr(pacing.asyncio, "sleep", sleep)
-    for chat in chats:
-        assert await pacer.admit(chat, asked=True)
-        sent.append(clock[0])
-    assert not await pacer.admit(chats[-1], asked=False)
-    busiest = max(sum(start <= moment < start + seconds for moment in sent) for start in sent)
-    assert most - 2 <= busiest <= most
+    call, opened, telegram.flood_limit = telegram.call, asyncio.Event(), 30
+    monkeypatch.setattr(telegram, "call", stalling)
+    await runner.start(rate_limit=True)
+    members = [Member(telegram, 5000 + number) for number in range(65)]
+    for member in members:
+        member.post("/id")
+    await runner.taken_in()
+    await asyncio.sleep(1.5)
+    opened.set()
+    await runner.settle()
+    assert all(member.chat.said for member in members)
+
+
+async def test_a_group_gets_at_most_20_messages_a_minute(monkeypatch):
+    clock, sent, limit = [0.0], [], rate_limit.RateLimit(enabled=True)
+    monkeypatch.setattr(rate_limit, "monotonic", lambda: clock[0])
+    for _ in range(rate_limit.OVERALL.messages):
+        clock[0] += limit.delay(-1)
+        async with limit.counting(-1):
+            sent.append(clock[0])
+    assert max(sum(start <= moment < start + 60 for moment in sent) for start in sent) == 20
+
+
+async def test_a_flood_limit_in_a_group_holds_up_nothing_else_of_that_person(
+    bot, ada, group, telegram
+):
+    telegram.fail("sendMessage", Refusal("Too Many Requests", 429, retry_after=200), chat=group.id)
+    telegram.settle = None
+    ada.in_chat(group).post(f"/emoji {CHEER}")
+    await until(lambda: not telegram.faults[0].times)
+    ada.post(CHEER)
+    (reply,) = await until(lambda: ada.chat.said)
+    data = buttons_of(reply)["Not right"]["callback_data"]
+    await telegram.query(
+        "callback_query", {"from": ada.user, "chat_instance": "1", "message": reply, "data": data}
+    )
+    await ada.type_inline(CHEER)
+    await until(lambda: len(telegram.answers) == 2)
+    assert group.said == []
+
+
+@pytest.mark.parametrize("way", ["polling", "webhook"])
+async def test_telegram_hears_of_an_update_only_after_its_commit_and_before_any_reply(
+    runner, ada, bo, telegram, monkeypatch, way
+):
+    def slow_add(self, *arguments, **options):
+        reached.set()
+        release.wait(30)
+        return add(self, *arguments, **options)
+
+    add, reached, release = FeedbackTable.add, threading.Event(), threading.Event()
+    monkeypatch.setattr(FeedbackTable, "add", slow_add)
+    await runner.start(**(webhook() if way == "webhook" else {}))
+    telegram.fail("sendMessage", Refusal("Too Many Requests", 429, retry_after=200))
+    for text in (CHEER, "/feedback 🦆", "/settings share off"):
+        ada.post(text)
+    taking_in = asyncio.create_task(runner.taken_in())
+    await until(reached.is_set)
+    await asyncio.sleep(0.7)
+    assert len(telegram.pending) == 2
+    release.set()
+    await taking_in
+    assert (len(runner.rows(ada)), runner.store.people.recall(ada.id)[0].share) == (1, False)
+    assert ada.chat.said == []
+
+
+async def test_a_text_that_hangs_the_model_gets_an_apology_once_and_stops_nobody(
+    bot, ada, bo, telegram, monkeypatch
+):
+    def answer(self, requests):
+        if any(request.doc.text == "poison" for request in requests):
+            release.wait(60)
+        return really_answer(self, requests)
+
+    await bo.say(CHEER)
+    really_answer, release, bot.errors_expected = Suggester.answer, threading.Event(), True
+    monkeypatch.setattr(Suggester, "answer", answer)
+    monkeypatch.setattr(batcher, "TIME_LIMIT_SECONDS", 1)
+    assert await ada.hear("poison") == Translator()("failed")
+    await bot.restart()
+    await telegram.deliver("message", ada.last)
+    assert (len(ada.chat.said), "🎂" in await bo.hear(CHEER)) == (1, True)
+    release.set()
+
+
+async def test_half_a_surrogate_pair_is_ordinary_bad_input(bot, ada, group):
+    text = f"{CHEER} \ud83d"
+    reply = await ada.say(text)
+    await ada.press(reply, "🎂")
+    assert reply["text"] == f"{CHEER} \ufffd 🎂"
+    assert "Saved" in await ada.hear("/feedback 🦆")
+    assert await ada.hear("/feedback \udc00") == Translator()("bad_label", most=5)
+    assert await ada.in_chat(group).say(f"\ud83d @moji_bot {CHEER}")
+    assert (await ada.type_inline(text))["results"]
+    assert (await bot.moji.feedback(text, "🐸", ada.id)).text == f"{CHEER} \ufffd"
+
+
+@pytest.mark.parametrize("method", ["getMe", "getUpdates", "sendMessage"])
+async def test_one_404_is_no_rejected_token(runner, ada, telegram, method):
+    telegram.fail(method, Refusal("Not Found", 404))
+    await runner.start()
+    assert await ada.say(CHEER)
+
+
+def test_a_socks_proxy_in_the_environment_is_taken_and_a_bad_one_is_named(monkeypatch):
+    settings = Settings.load(token=TOKEN)
+    monkeypatch.setenv("all_proxy", "socks://127.0.0.1:1080")
+    assert build_application(settings).bot.token == TOKEN
+    monkeypatch.setenv("all_proxy", "gopher://me:hunter2@127.0.0.1:1080")
+    with pytest.raises(SettingsError, match="all_proxy is not usable") as failure:
+        build_application(settings)
+    assert "hunter2" not in str(failure.value)
+
+
+async def test_by_webhook_an_update_that_cannot_be_parsed_blocks_no_chat(runner, ada, telegram):
+    await runner.start(**webhook())
+    telegram.post("callback_query", {"id": "1", "chat": ada.chat.as_json()})
+    assert await ada.say(CHEER)
+
+
+async def test_health_fails_while_telegram_cannot_reach_the_webhook(
+    runner, ada, telegram, monkeypatch
+):
+    async def status_after_a_check():
+        checks = len(telegram.called("getWebhookInfo"))
+        await until(lambda: len(telegram.called("getWebhookInfo")) > checks + 1)
+        async with httpx.AsyncClient() as client:
+            return (await client.get(f"http://127.0.0.1:{port}/health")).status_code
+
+    monkeypatch.setattr("mojimate.bot.standalone.webhook.CHECK_SECONDS", 0.02)
+    await runner.start(health_port=(port := free_port()), **webhook())
+    assert await status_after_a_check() == 200
+    ada.post(CHEER)
+    await telegram.push(free_port())
+    assert await status_after_a_check() == 503
+    await runner.settle()
+    assert await status_after_a_check() == 200
 
 
 async def test_it_waits_for_telegram_at_the_start_and_through_an_outage(
@@ -211,7 +342,7 @@ async def test_after_a_days_downtime_it_skips_suggestions_but_keeps_corrections(
 
 
 async def test_update_ids_may_start_again_lower(runner, ada, telegram, monkeypatch):
-    monkeypatch.setattr("mojimate.bot.standalone.LONG_POLL_SECONDS", 0.05)
+    monkeypatch.setattr("mojimate.bot.standalone.polling.LONG_POLL_SECONDS", 0.05)
     await runner.start()
     await ada.say(CHEER)
     await asyncio.sleep(0.5)
@@ -230,7 +361,7 @@ async def test_it_replaces_an_earlier_webhook_and_choice_of_updates(runner, ada,
 async def test_the_menus_show_each_audience_its_commands(bot, admin, telegram):
     await until(lambda: (admin.id, "zh") in telegram.menus)
     menus = telegram.menus
-    assert [place for (place, code), menu in menus.items() if "retrain" in menu] == [admin.id] * 2
+    assert {place for (place, code), menu in menus.items() if "retrain" in menu} == {admin.id}
     assert "mode" in menus["all_chat_administrators", None]
     assert "mode" not in menus["all_group_chats", None]
     assert menus["default", "zh"]["feedback"] == "纠正表情或情绪"
@@ -252,8 +383,6 @@ async def test_a_webhook_always_checks_a_secret_and_bears_redelivery(
     port = free_port()
     hook = {"webhook_url": "https://bot.example/hook", "webhook_port": port}
     await runner.start(webhook_secret=configured, **hook)
-    await until(lambda: len(telegram.called("setWebhook")) == 2)
-    await asyncio.sleep(0.1)
     secret = telegram.webhook["secret_token"]
     assert secret == configured or len(secret) > 32
     updates = [{"update_id": 1, "message": ada.write(text)} for text in (CHEER, "/feedback 🦆")]

@@ -1,16 +1,18 @@
 """Corrections: how they are given, and what they change at once."""
 
 import sqlite3
+import threading
 from contextlib import closing
 
 import pytest
 import sqlalchemy as sa
 from harness import buttons_of, emoji_of
 
-from mojimate.bot.catalogue import Voice
+from mojimate.bot.conversation.translator import Translator
+from mojimate.classifiers import Suggester
 from mojimate.storage import Via
 
-say = Voice()
+say = Translator()
 TIRED = "so tired today"
 FORWARDED = {"type": "hidden_user", "date": 1, "sender_user_name": "Somebody"}
 
@@ -70,7 +72,7 @@ async def test_a_label_that_is_neither_emoji_nor_mood_is_explained(bot, ada, lab
 async def test_without_a_readable_message_nothing_is_stored(bot, ada):
     assert await ada.hear("/feedback 😭") == say("nothing_to_correct")
     assert await ada.hear("/feedback 😭", reply_to=await ada.say("/help")) == say("too_old")
-    await ada.say("Сегодня хороший день")
+    await ada.say("오늘은 정말 좋은 날이에요")
     assert await ada.hear("/feedback 😭") == say("cannot_learn")
     assert bot.rows(ada) == []
 
@@ -93,6 +95,33 @@ async def test_a_later_correction_replaces_an_earlier_one(bot, ada):
     assert (emoji[0], "🦆" in emoji, len(bot.rows(ada))) == ("🐸", False, 1)
     assert "🐸" in await ada.hear("/undo")
     assert emoji_of(await ada.say(TIRED))[0] == "🦆"
+
+
+async def test_undo_brings_back_the_pick_that_a_correction_replaced(bot, ada):
+    await ada.press(await ada.say("happy birthday"), "🎂")
+    (pick,) = bot.rows(ada)
+    await ada.say("/feedback 🦆")
+    assert [row.emoji for row in bot.rows(ada)] == [("🦆",)]
+    await ada.say("/undo")
+    assert bot.rows(ada) == [pick]
+
+
+async def test_a_correction_takes_two_transactions_and_no_second_run_of_the_model(
+    bot, ada, monkeypatch
+):
+    def count(*_):
+        if threading.current_thread().name.split("-")[-1] not in ("housekeeping", "eraser_0"):
+            transactions.append(1)
+
+    transactions = []
+    await ada.say(TIRED)
+    monkeypatch.setattr(Suggester, "answer", None)
+    sa.event.listen(sa.pool.Pool, "checkout", count)
+    try:
+        assert "Saved" in await ada.hear("/feedback 🦆")
+    finally:
+        sa.event.remove(sa.pool.Pool, "checkout", count)
+    assert len(transactions) == 2
 
 
 async def test_emoji_that_somebody_keeps_choosing_rise_where_they_fit(bot, ada):
@@ -213,7 +242,7 @@ async def test_with_a_full_disk_it_suggests_and_confirms_nothing(bot, ada, caplo
     sa.event.listen(sa.pool.Pool, "checkout", no_more_pages)
     try:
         assert "🎂" in await ada.hear("生日快乐" * 1000)
-        assert await ada.hear("/feedback 🦆") == Voice("zh-Hans")("not_saved")
+        assert await ada.hear("/feedback 🦆") == Translator("zh-Hans")("not_saved")
     finally:
         sa.event.remove(sa.pool.Pool, "checkout", no_more_pages)
     assert bot.rows(ada) == []

@@ -1,25 +1,23 @@
 """Silent until asked, and what a group's admin can change about that."""
 
-import json
-import re
 import time
-from pathlib import Path
 
 import pytest
 from harness import BOT, Chat, Member, Refusal, buttons_of, emoji_of
 from harness.rules import REACTIONS
+from telegram.constants import ReactionEmoji
 
-from mojimate.bot.catalogue import Voice
+from mojimate import classifiers
+from mojimate.bot.conversation.translator import Translator
 from mojimate.storage import Mode, Via
 
-say = Voice()
-SPECIFICATION = Path(__file__).parents[3] / "shared" / "telegram" / "bot_api_spec.json"
+say = Translator()
 CHEER = "happy birthday!!"
 
 
 @pytest.fixture(autouse=True)
 def short_lived_notices(monkeypatch):
-    monkeypatch.setattr("mojimate.bot.turn.FLEETING_SECONDS", 0.01)
+    monkeypatch.setattr("mojimate.bot.conversation.turn.FLEETING_SECONDS", 0.01)
 
 
 @pytest.fixture
@@ -100,11 +98,12 @@ async def test_each_of_the_73_reactions_goes_out_as_an_emoji_and_no_other_does(
         assert member.chat.reactions.get(message["message_id"]) == expected
 
 
-def test_the_imitation_knows_the_reactions_of_the_specification():
-    if not SPECIFICATION.exists():
-        pytest.skip("needs the Bot API's machine-readable specification")
-    fields = json.loads(SPECIFICATION.read_bytes())["types"]["ReactionTypeEmoji"]["fields"]
-    assert re.findall('"(.+?)"', fields[1]["description"]) == REACTIONS
+def test_the_bot_the_imitation_and_the_library_know_the_same_73_reactions():
+    def bare(emoji):  # the library's list has a few selectors that the Bot API's has not
+        return {one.replace("\ufe0f", "") for one in emoji}
+
+    assert len(REACTIONS) == 73
+    assert set(classifiers.REACTIONS) == set(REACTIONS) == bare(ReactionEmoji)
 
 
 @pytest.mark.parametrize("allowed", [[], ["🗿"]])
@@ -124,7 +123,7 @@ async def test_what_unasked_answers_skip(bot, boss, member, mode):
     for sender, text, options in [
         (member, "my grandma passed away this morning", {}),
         (member, "I want to kill myself lol", {}),
-        (member, "Feliz cumpleaños, que tengas un día maravilloso", {}),
+        (member, "お誕生日おめでとうございます", {}),
         (member, "限时优惠！全场五折，加微信领取优惠券", {}),
         (member, f"{CHEER} x = 1", {"entities": code}),
         (member, CHEER, {"date": int(time.time()) - 600}),
@@ -159,7 +158,7 @@ async def test_unasked_answers_are_dropped_under_a_flood_limit(reacting, member,
 async def test_mode_says_how_to_get_past_privacy_mode(bot, boss, telegram, group):
     assert "/setprivacy" not in await boss.hear("/mode react")
     telegram.me["can_read_all_group_messages"] = False
-    assert "/setprivacy" in await boss.hear("/mode react")
+    assert "/setprivacy" in await boss.hear("/mode@moji_bot react")
     group.admins.add(BOT["id"])
     assert "/setprivacy" not in await boss.hear("/mode")
 
@@ -188,6 +187,7 @@ async def test_what_it_gave_unasked_goes_when_the_news_is_edited_to_grave(bot, b
     await boss.say(f"/mode {mode}")
     before = list(boss.chat.said)
     assert await member.say(CHEER) or member.chat.reactions
+    await bot.restart()
     await member.edit(member.last, "my dad died last night")
     assert (member.chat.reactions, member.chat.said) == ({}, before)
 
@@ -294,3 +294,100 @@ async def test_a_group_keeps_its_settings_when_it_becomes_a_supergroup(
         await before.say(f"/emoji {CHEER}")
         assert "🎂" in emoji_of(group.said[0])
     assert "🦆" in await ada.in_chat(group).hear("/emoji time to deploy")
+
+
+async def test_under_privacy_mode_the_help_shows_only_what_arrives(bot, member, telegram):
+    telegram.me["can_read_all_group_messages"] = False
+    member.write("hello")
+    for hidden in (f"@moji_bot {CHEER}", f"/emoji {CHEER}"):
+        assert await member.say(hidden) is None
+    assert "/emoji@moji_bot TEXT" in await member.hear("/help@moji_bot")
+    suggestion = await member.say(f"/emoji@moji_bot {CHEER}")
+    member.write("hello")
+    await member.say("/feedback 🦆", reply_to=suggestion)
+    assert [row.text for row in bot.rows(member)] == [CHEER]
+
+
+async def test_in_a_channels_comments_the_post_is_no_target(bot, boss, member, group):
+    post = group.post_from_channel("good morning everyone")
+    await member.say("/emoji so tired", reply_to=post)
+    await member.say("/feedback 🦆", reply_to=post)
+    assert [row.text for row in bot.rows(member)] == ["so tired"]
+    assert await boss.hear("/ban", reply_to=post) == say("ban_usage")
+    assert buttons_of(await member.say("/emoji", reply_to=post))
+
+
+async def test_a_reply_to_a_channels_direct_message_has_its_topic(bot, member, group):
+    group.is_direct = True
+    reply = await member.say(f"/emoji {CHEER}")
+    assert reply["direct_messages_topic"]["topic_id"] == member.id
+
+
+async def test_with_hidden_members_an_admin_is_still_one(bot, boss, member, group, telegram):
+    group.hides_members = True
+    assert await boss.hear("/ban 🙂") == say("banned", emoji="🙂")
+    assert await member.hear("/ban 🎂") == say("group_admins_only")
+    telegram.fail("getChatAdministrators", Refusal("member list is inaccessible"))
+    assert await boss.hear("/ban 🎂") == say("admins_unknown")
+    assert set(telegram.refused) == {("getChatMember", "CHAT_ADMIN_REQUIRED")}
+    telegram.refused.clear()
+
+
+async def test_a_guest_message_takes_nothing_from_a_group_with_its_id(bot, boss, member):
+    await boss.say("/teach birthday 🦆")
+    answer = await member.summon_guest(f"@moji_bot {CHEER}")
+    assert "🦆" not in answer["input_message_content"]["message_text"]
+
+
+async def test_what_is_said_unasked_uses_nobodys_memory(bot, bo, boss, member):
+    for line in (CHEER, "/feedback 🐷", "happy birthday to you!!", "/feedback 🐷"):
+        await bo.say(line)
+    await boss.say("/mode suggest")
+    reply = await member.say(CHEER)
+    assert "🐷" not in str(reply)
+    await member.edit(member.last, "happy birthday to you!!")
+    assert "🐷" not in str(reply)
+    assert emoji_of(await member.say(f"/emoji {CHEER}"))[0] == "🐷"
+
+
+@pytest.fixture
+def requests(monkeypatch):
+    """What the model has been asked."""
+
+    def answer(self, batch):
+        seen.extend(batch)
+        return really_answer(self, batch)
+
+    seen, really_answer = [], classifiers.Suggester.answer
+    monkeypatch.setattr(classifiers.Suggester, "answer", answer)
+    return seen
+
+
+async def test_the_message_or_quote_replied_to_is_context_and_is_not_kept(
+    bot, boss, member, group, requests, on_disk
+):
+    async def context(**options):
+        await member.say("/emoji no way", **options)
+        return requests[-1].context and requests[-1].context.text
+
+    news = boss.write("Zebedee got the job")
+    assert await context(reply_to=news) == news["text"]
+    assert await context(reply_to=news, quote={"text": "the job", "position": 12}) == "the job"
+    assert await context(reply_to=group.said[-1]) is None
+    assert await context(reply_to=group.post_from_channel("good morning")) is None
+    assert await context(thread=group.open_topic(boss)) is None
+    assert not on_disk("Zebedee")
+
+
+async def test_grave_news_keeps_its_topic_sober_for_ten_minutes(bot, boss, member, group, requests):
+    async def is_sober(thread):
+        await boss.say("/emoji nice", thread=thread)
+        return requests[-1].sober
+
+    await boss.say("/mode suggest")
+    await member.say(CHEER)  # starts the cool-down
+    recent, earlier, other = (group.open_topic(boss) for _ in range(3))
+    await member.say("my dad died last night", thread=recent, date=int(time.time()) - 500)
+    await member.say("/emoji my dad died last night", thread=earlier, date=int(time.time()) - 601)
+    await bot.restart()
+    assert [await is_sober(thread) for thread in (recent, earlier, other)] == [True, False, False]

@@ -3,10 +3,10 @@
 import pytest
 from harness import Chat
 
-from mojimate.bot.catalogue import Voice
+from mojimate.bot.conversation.translator import Translator
 from mojimate.storage import Via
 
-say = Voice()
+say = Translator()
 TEXT = "happy birthday <Zebedee>"
 
 
@@ -31,18 +31,18 @@ async def test_inline_is_personal(bot, ada, bo):
 
 
 @pytest.mark.parametrize("share", ["on", "off"])
-async def test_an_inline_pick_is_feedback_with_text_only_by_consent(bot, ada, telegram, share):
+async def test_an_inline_pick_is_feedback_but_never_with_its_text(bot, ada, on_disk, share):
     await ada.say(f"/settings share {share}")
     result = (await ada.type_inline(TEXT))["results"][1]
     await ada.choose_inline(TEXT, result)
     await ada.choose_inline(TEXT, {"id": "somebody else's result"})
     (row,) = bot.rows(ada)
     assert (row.via, row.emoji) == (Via.INLINE, (result["title"],))
-    assert row.text == (TEXT if share == "on" else None)
+    assert (row.text, on_disk("Zebedee")) == (None, False)
 
 
 @pytest.mark.parametrize(
-    ("query", "key"), [("", "inline_empty"), ("Сегодня хороший день", "inline_unreadable")]
+    ("query", "key"), [("", "inline_empty"), ("오늘은 정말 좋은 날이에요", "inline_unreadable")]
 )
 async def test_an_empty_or_unreadable_query_gets_a_hint(bot, ada, query, key):
     answer = await ada.type_inline(query)

@@ -113,8 +113,8 @@ async def test_it_leaves_the_hosts_errors_logging_menu_and_dictionary_alone(
     async def on_error(update, context):
         errors.append(context.error)
 
-    def broken(self, messages):
-        raise ValueError(messages[0].text)
+    def broken(self, requests):
+        raise ValueError(requests[0].doc.text)
 
     def state():
         loggers = [logging.getLogger(name) for name in (None, "httpx", "telegram", "alembic")]
@@ -124,7 +124,7 @@ async def test_it_leaves_the_hosts_errors_logging_menu_and_dictionary_alone(
     application.add_error_handler(on_error)
     await host.run()
     await ada.say("/emoji 祝你生日快乐")
-    monkeypatch.setattr(Suggester, "find", broken)
+    monkeypatch.setattr(Suggester, "answer", broken)
     assert "went wrong" in await ada.hear("/emoji a secret")
     assert "ValueError" in caplog.text
     assert "secret" not in caplog.text

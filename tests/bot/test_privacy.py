@@ -7,10 +7,10 @@ from contextlib import closing
 
 from harness import buttons_of, until
 
-from mojimate.bot.catalogue import Voice
+from mojimate.bot.conversation.translator import Translator
 from mojimate.storage import Chore, Person, Store
 
-say = Voice()
+say = Translator()
 
 
 async def test_the_first_correction_asks_for_consent_once_and_one_tap_gives_it(bot, ada):

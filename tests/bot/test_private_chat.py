@@ -6,10 +6,10 @@ from itertools import permutations
 import pytest
 from harness import Member, buttons_of, emoji_of
 
-from mojimate.bot.catalogue import Voice, lines
-from mojimate.classifiers import Status
+from mojimate.bot.conversation.translator import Translator, catalogues
+from mojimate.classifiers import Status, Suggestion
 
-say = Voice()
+say = Translator()
 
 
 @pytest.mark.parametrize(
@@ -31,7 +31,7 @@ async def test_one_reply_with_emoji_mood_and_buttons_in_the_language_of_the_mess
 
 
 @pytest.mark.parametrize(
-    ("code", "word"), [("de", "48 hours"), ("zh-hans", "48 小时"), ("zh-hant", "48 小時")]
+    ("code", "word"), [("xx", "48 hours"), ("zh-hans", "48 小时"), ("zh-hant", "48 小時")]
 )
 async def test_start_says_what_is_kept_in_their_telegram_language(bot, telegram, code, word):
     assert word in await Member(telegram, 5, code).hear("/start")
@@ -75,9 +75,8 @@ async def test_captions_and_emoji_command_in_all_its_forms(bot, ada):
     [
         ("\u3000", "empty"),
         ("https://example.com/a", "no_words"),
-        ("Hoy estoy muy cansado y quiero dormir", "unsupported"),
         ("今日はとても疲れました", "unsupported"),
-        ("Сегодня хороший день", "unsupported"),
+        ("오늘은 정말 좋은 날이에요", "unsupported"),
         ("/frobnicate", "unknown_command"),
         ("/mode react", "groups_only"),
     ],
@@ -96,9 +95,41 @@ async def test_a_sticker_and_an_album_without_words_get_one_hint_each(bot, ada):
     file = {"file_id": "s", "file_unique_id": "s", "width": 1, "height": 1}
     sticker = file | {"type": "regular", "is_animated": False, "is_video": False}
     assert await ada.hear(sticker=sticker) == say("no_text")
-    answers = [await ada.say(photo=[file], media_group_id="album") for _ in range(3)]
-    assert [bool(answer) for answer in answers] == [True, False, False]
+    for _ in range(3):
+        ada.post(photo=[file], media_group_id="album")
+    await bot.settle()
+    assert [message["text"] for message in ada.chat.said] == [say("no_text")] * 2
     assert await ada.say(pinned_message=ada.write("x")) is None
+
+
+@pytest.mark.parametrize("captioned", [0, 2])
+async def test_a_captioned_album_gets_only_its_suggestion(bot, ada, captioned):
+    photo = [{"file_id": "p", "file_unique_id": "p", "width": 1, "height": 1}]
+    for number in range(3):
+        content = {"caption": "happy birthday"} if number == captioned else {"photo": photo}
+        ada.post(media_group_id="album", **content)
+    await bot.settle()
+    assert ["🎂" in message["text"] for message in ada.chat.said] == [True]
+
+
+async def test_rich_messages_and_checklists_are_read(bot, ada):
+    paragraph = {"type": "paragraph", "text": ["happy ", {"type": "bold", "text": "birthday"}]}
+    blocks = [{"type": "list", "items": [{"label": "1.", "blocks": [paragraph]}]}]
+    reply = await ada.say(rich_message={"blocks": blocks})
+    await ada.press(reply, "🎂")
+    assert reply["text"] == "happy birthday 🎂"
+    assert await ada.hear(rich_message={"blocks": [{"type": "divider"}]}) == say("no_text")
+    checklist = {"title": "happy birthday", "tasks": [{"id": 1, "text": "birthday cake"}]}
+    assert "🎂" in emoji_of(await ada.say(checklist=checklist))
+
+
+async def test_where_self_harm_is_only_possible_the_kind_line_stands_beside_the_emoji(
+    bot, ada, monkeypatch
+):
+    monkeypatch.setattr(Suggestion, "needs_support", True, raising=False)
+    reply = await ada.say("so tired today")
+    assert reply["text"].endswith(f"\n\n{say('support_line')}")
+    assert set(emoji_of(reply)) < set(buttons_of(reply))
 
 
 async def test_only_emoji_are_answered_as_such(bot, ada):
@@ -165,7 +196,7 @@ async def test_buttons_survive_a_restart_but_not_two_days(bot, ada):
         "moji:0:pick:1:2",
         "moji:0:pick:77:2",
         "moji:0:nope:1",
-        "moji:9:more:1",
+        "moji:!:more:1",
         "moji:0:mood:1:3",
         "moji:0:set:1001:7:0",
         "moji:0:more:" + "9" * 40,
@@ -178,7 +209,7 @@ async def test_any_button_data_is_answered_and_changes_nothing(bot, ada, data):
 
 
 async def test_a_toast_is_cut_to_telegrams_limit(bot, ada, monkeypatch):
-    monkeypatch.setitem(lines("en"), "expired", "😀" * 101)
+    monkeypatch.setitem(catalogues()["en"].lines, "expired", "😀" * 101)
     assert await ada.send_data(await ada.say("/id"), "moji:") == "😀" * 99 + "…"
 
 

@@ -3,6 +3,7 @@
 import logging
 import random
 import re
+from datetime import datetime
 from pathlib import Path
 from string import Formatter
 
@@ -12,14 +13,20 @@ from harness.rules import units
 from telegram import Message
 
 from mojimate import bot
-from mojimate.bot.buttons import Action, button, parse_press
-from mojimate.bot.catalogue import LANGUAGES, Voice, language_for, lines
-from mojimate.bot.commands import BUTTONS, COMMANDS
-from mojimate.bot.courier import clip
+from mojimate.bot.conversation import translator
+from mojimate.bot.conversation.keyboards import Action, button, parse_press
+from mojimate.bot.conversation.translator import Catalogue, Translator, catalogues, choose_language
+from mojimate.bot.dispatch.commands import BUTTONS, COMMANDS
 from mojimate.bot.logs import DiscreetFormatter
-from mojimate.bot.reading import command_in, text_of, without_mention
+from mojimate.bot.telegram.messages import command_in, text_of, without_mention
+from mojimate.bot.unicode import clip
 
+LANGUAGES = list(catalogues())
 PIECES = ["a", "Z", "9", " ", "\n", "好", "😀", "👩🏽‍💻", "/", "@", ":", "{", "_", "moji:", "０"]
+
+
+def lines(language):
+    return catalogues()[language].lines
 
 
 def texts(count=500):
@@ -34,15 +41,40 @@ def message(text, entities):
     )
 
 
-@pytest.mark.parametrize("language", LANGUAGES[1:])
-def test_every_language_has_every_line_with_the_same_values(language):
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_every_language_has_only_known_lines_with_the_same_values(language):
     def values(catalogue):
         return {
             key: {part[1] for part in Formatter().parse(line)} - {None}
             for key, line in catalogue.items()
         }
 
-    assert values(lines(language)) == values(lines("en"))
+    known = values(lines("en")) | {"language_tag": set()}
+    assert values(lines(language)).items() <= known.items()
+
+
+def test_a_missing_line_is_said_in_english_and_right_to_left_lines_keep_their_order(monkeypatch):
+    own = {
+        "undone": "{label} لغو شد",
+        "what_fits": "بفرست: /feedback 😭",
+        "suggestion": "{emoji}\nحال",
+    }
+    with_another = catalogues() | {"xx": Catalogue("xx", False, own)}
+    monkeypatch.setattr(translator, "catalogues", lambda: with_another)
+    say = Translator("xx", {"feedback": "fix"})
+    assert say("failed") == Translator()("failed")
+    assert say("what_fits") == "بفرست: \u2068/fix 😭\u2069"
+    assert say("undone", label="ok") == "\u200f\u2068ok\u2069 لغو شد"
+    assert say("suggestion", emoji="🎂") == "🎂\nحال"
+    line = "/fix 😭\u2069"
+    assert command_in(message(line, entities_in(line))).argument == "😭"
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_every_line_can_be_said(language):
+    for key, line in lines("en").items():
+        values = {part[1]: 1 for part in Formatter().parse(line) if part[1]}
+        assert Translator(language)(key, **values | {"date": datetime.now()})
 
 
 def test_every_line_that_the_code_names_exists_and_names_only_real_commands():
@@ -54,7 +86,7 @@ def test_every_line_that_the_code_names_exists_and_names_only_real_commands():
 
 
 def test_a_users_text_is_never_taken_for_a_command_or_a_placeholder():
-    say = Voice(names={"unteach": "moji_unteach"})
+    say = Translator(names={"unteach": "moji_unteach"})
     assert (
         say("taught", word="/unteach {emoji}", emoji="🦆").count("/moji_unteach /unteach {emoji}")
         == 1
@@ -72,7 +104,7 @@ def test_a_users_text_is_never_taken_for_a_command_or_a_placeholder():
     ],
 )
 def test_language_codes(code, language):
-    assert language_for(code) == language
+    assert choose_language(None, None, code) == language
 
 
 def test_a_commands_argument_comes_through_whole():
@@ -107,7 +139,7 @@ def test_clipping_counts_as_telegram_does_and_splits_no_character():
 def test_button_data_fits_comes_back_and_bears_any_input():
     for action in Action:
         numbers = (2**53 - 1, 10**12, 2**31)[: BUTTONS[action].numbers]
-        data = button(Voice("zh-Hant"), "x", action, *numbers).callback_data
+        data = button(Translator("zh-Hant"), "x", action, *numbers).callback_data
         assert len(data.encode()) <= 64
         assert parse_press(data).numbers == numbers
     for text in texts():

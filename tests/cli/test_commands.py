@@ -14,7 +14,7 @@ from harness.records import correction
 
 from mojimate.bot import Settings, SettingsError
 from mojimate.bot.data_folder import open_store
-from mojimate.bot.retraining import retrain_now
+from mojimate.bot.maintenance.retraining import retrain_now
 
 ROOT = Path(__file__).parents[2]
 
@@ -108,7 +108,10 @@ def test_the_example_settings_name_every_setting_and_change_none(tmp_path, monke
     defaults, example = Settings.load(), (ROOT / ".env.example").read_text()
     fields = Settings.model_fields.items()
     names = {field.validation_alias or f"MOJIMATE_{name.upper()}" for name, field in fields}
-    assert set(re.findall(r"^#? ?([A-Z_]+)=", example, re.MULTILINE)) == names
+    # Under Docker, a line for one of the image's own variables would override it.
+    of_image = set(re.findall(r"(MOJIMATE_\w+)=", (ROOT / "Dockerfile").read_text()))
+    assert set(re.findall(r"^#? ?([A-Z_]+)=", example, re.MULTILINE)) == names - of_image
+    assert all(name in example for name in of_image)
     assert all(name in (ROOT / "docs" / "operating.md").read_text() for name in names)
     (tmp_path / ".env").write_text(example)
     assert Settings.load() == defaults
@@ -117,6 +120,39 @@ def test_the_example_settings_name_every_setting_and_change_none(tmp_path, monke
         "\ufeffMOJIMATE_ADMIN_IDS=1, 2\nMOJIMATE_RATE_LIMIT=off\nTHEIRS=1"
     )
     assert (Settings.load().admin_ids, Settings.load().rate_limit) == ({1, 2}, False)
+
+
+def test_quotes_that_docker_passes_on_are_taken_off(monkeypatch):
+    for name, value in {
+        "SUPPORT_LINE": '"It\'s ok."',
+        "ADMIN_IDS": "'1,2'",
+        "HEALTH_PORT": '""',
+    }.items():
+        monkeypatch.setenv(f"MOJIMATE_{name}", value)
+    monkeypatch.setenv("TELEGRAM_BOT_TOKEN", f'"{TOKEN}"')
+    settings = Settings.load()
+    assert (settings.support_line, settings.admin_ids) == ("It's ok.", {1, 2})
+    assert (settings.require_token(), settings.health_port) == (TOKEN, None)
+
+
+def test_the_service_works_without_telegram():
+    program = """
+import asyncio, sys
+sys.modules["telegram"] = None
+from mojimate.bot import Service
+
+async def main():
+    async with Service.open() as moji:
+        await moji.feedback("so tired", "🦆", 7)
+        await moji.set_consent(7, True)
+        print((await moji.suggest("So tired!", 7, context="how are you")).emoji[0].emoji)
+        await moji.undo(7)
+        print((await moji.suggest("So tired!", 7)).emoji[0].emoji == "🦆")
+        await moji.forget(7)
+
+asyncio.run(main())
+"""
+    assert mojimate("-c", program, command=[sys.executable]).stdout.split() == ["🦆", "False"]
 
 
 def test_the_export_holds_only_consented_rows_and_no_formula(tmp_path):
@@ -161,7 +197,8 @@ async def test_the_doctor_says_how_to_fix_each_thing(telegram, data_dir):
         "/setinline ",
         "/setinlinefeedback",
         "/setprivacy",
-        "format 1",
+        "/emoji@moji_bot",
+        "format 2",
         "🎂",
     ):
         assert expected in healthy.stdout

@@ -3,12 +3,13 @@
 import shutil
 import subprocess
 import sys
-import sysconfig
 import venv
 from pathlib import Path
 
+import typer
 from harness import MOJIMATE, TOKEN, Member, Refusal, emoji_of, mojimate, mojimate_async, until
 
+from mojimate.bot.service.batcher import FATAL_CRASHES
 from mojimate.storage import Store
 
 ROOT = Path(__file__).parents[2]
@@ -38,7 +39,7 @@ def install_wheel(folder):
     subprocess.run([*PIP, "--python", python, "install", *OFFLINE, *wheels.iterdir()], check=True)
     # A folder named in a .pth file is searched, but its own .pth files (our checkout) are not.
     (site,) = environment.glob("lib/*/site-packages")
-    (site / "libraries.pth").write_text(sysconfig.get_path("purelib"))
+    (site / "libraries.pth").write_text(str(Path(typer.__file__).parents[1]))
     return environment / "bin"
 
 
@@ -75,17 +76,38 @@ async def test_from_a_wheel_beside_bot_py_a_correction_survives_kill_9(spawn, ad
 
 async def test_sigterm_finishes_the_work_in_hand(spawn, telegram, data_dir):
     process = await spawn(*MOJIMATE, "run", MOJIMATE_RATE_LIMIT="on")
-    members = [Member(telegram, 100 + number) for number in range(20)]
+    members = [Member(telegram, 100 + number) for number in range(40)]
     for member in members:
         member.post("so tired today")
         member.post("/feedback 🦆")
     await until(lambda: not telegram.pending)
-    assert len(telegram.called("sendMessage")) < 40
     process.terminate()
     assert await process.wait() == 0
-    assert [len(member.chat.said) for member in members] == [2] * 20
+    assert [len(member.chat.said) for member in members] == [2] * 40
     with Store(data_dir / "mojimate.db") as store:
-        assert store.feedback.count_waiting() == 20
+        assert store.feedback.count_waiting() == 40
+
+
+async def test_a_message_that_kills_the_process_is_passed_over_in_the_end(spawn, ada, bo, data_dir):
+    program = """
+import os
+from mojimate.classifiers import Suggester
+from mojimate.cli import main
+
+answer = Suggester.answer
+Suggester.answer = lambda self, requests: (
+    os._exit(9) if any(one.doc.text == "poison" for one in requests) else answer(self, requests)
+)
+main()
+"""
+    process = await spawn(sys.executable, "-c", program, "run")
+    ada.post("poison")
+    assert await process.wait() == 9
+    in_hand = (data_dir / "in-hand").read_text()
+    (data_dir / "in-hand").write_text(in_hand * FATAL_CRASHES)  # in place of more slow starts
+    await spawn(sys.executable, "-c", program, "run")
+    assert "🎂" in emoji_of(await answer(bo, "happy birthday"))
+    assert ["went wrong" in message["text"] for message in ada.chat.said] == [True]
 
 
 async def test_sigterm_is_obeyed_while_telegram_is_away(spawn, telegram):

@@ -26,11 +26,11 @@ class Chat:
         self.messages, self.reactions, self.files = {}, {}, []
         self.admins, self.topics = set(), set()
         self.allowed_reactions = self.moved_to = None
-        self.closed = False
+        self.closed = self.hides_members = self.is_direct = False
         self._ids = count(1)
 
     def as_json(self):
-        return {"id": self.id, "type": self.type}
+        return {"id": self.id, "type": self.type, "is_direct_messages": self.is_direct}
 
     @property
     def said(self):
@@ -47,6 +47,13 @@ class Chat:
             message["reply_to_message"] = reply_to | {"reply_to_message": None}
         self.messages[message["message_id"]] = message
         return message
+
+    def post_from_channel(self, text):
+        """A linked channel's post, to which every comment poses as a reply."""
+        fields = {"sender_chat": {"id": -100777, "type": "channel"}, "is_automatic_forward": True}
+        return self.add(
+            {"id": 777000, "is_bot": False, "first_name": "Telegram"}, {"text": text, **fields}
+        )
 
     def open_topic(self, member):
         opening = self.add(member.user, {"forum_topic_created": {"name": "Topic", "icon_color": 1}})
@@ -79,6 +86,8 @@ class Member:
         if caption is not None:
             photo = [{"file_id": "p", "file_unique_id": "p", "width": 1, "height": 1}]
             content = {"photo": photo, "caption": caption, "caption_entities": entities_in(caption)}
+        if self.chat.is_direct:
+            content["direct_messages_topic"] = {"topic_id": self.id, "user": self.user}
         self.last = self.chat.add(self.user, content | self.extra | fields, reply_to, thread)
         return self.last
 

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from mojimate.storage import Ask, Feedback, Via, fingerprint
+from mojimate.storage import Ask, Feedback, Via, digest
 
 
 def correction(person=1, text="so tired today", emoji="🦆", **changes):
-    subject, label = fingerprint(person, text), tuple(emoji.split())
+    subject, label = digest(person, text), tuple(emoji.split())
     row = Feedback(
         person, subject, Via.CORRECTION, text, label, None, "tired", ("😩",), "negative", "v"
     )

@@ -30,7 +30,7 @@ def require(condition, description):
 
 
 def units(text):
-    return len(text.encode("utf-16-le")) // 2
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 def check_text(text, parse_mode=None, entities=(), limit=4096):

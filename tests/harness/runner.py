@@ -3,7 +3,7 @@
 import asyncio
 
 from mojimate.bot import Settings
-from mojimate.bot.standalone import StandaloneBot
+from mojimate.bot.standalone.run import StandaloneBot
 
 from .server import until
 
@@ -28,6 +28,8 @@ class Runner:
         await until(lambda: self.telegram.allowed_updates or self.serving.done())
 
     async def taken_in(self):
+        if self.settings.webhook_url:
+            await self.telegram.push(self.settings.webhook_port)
         await until(lambda: not self.telegram.pending)
 
     async def settle(self):

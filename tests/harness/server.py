@@ -2,12 +2,15 @@
 
 import asyncio
 import json
+import re
 import socket
+import time
 from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count, islice
 
+from tornado.httpclient import AsyncHTTPClient, HTTPClientError
 from tornado.httpserver import HTTPServer
 from tornado.netutil import bind_sockets
 from tornado.web import Application, RequestHandler
@@ -19,6 +22,8 @@ TOKEN = "424242:fake-token-for-loopback-only"
 BOT = {"id": 424242, "is_bot": True, "first_name": "Mojimate", "username": "moji_bot"}
 TEXT_FIELDS = {"text", "caption", "callback_query_id", "inline_query_id", "guest_query_id"}
 TEXT_FIELDS |= {"parse_mode", "url", "secret_token", "language_code"}
+SECRET_HEADER = "X-Telegram-Bot-Api-Secret-Token"
+COUNTED = {"sendMessage", "sendDocument", "editMessageText", "setMessageReaction"}
 NOT_SENT_BY_DEFAULT = {"message_reaction", "chat_member"}
 
 
@@ -83,6 +88,9 @@ class FakeTelegram:
         self.open_queries = set()
         self.answers = {}
         self.webhook = {}
+        self.webhook_error = {}
+        self.flood_limit = None  # the most messages that it takes in one second
+        self._recent = deque()
         self.allowed_updates = None
         self.menus = {}
         self.update_ids = count(1000)
@@ -125,10 +133,49 @@ class FakeTelegram:
         """Queue an update, unless the bot has not asked for its kind."""
         update = {"update_id": next(self.update_ids), kind: json.loads(json.dumps(content))}
         wanted = self.allowed_updates
-        if kind in wanted if wanted else kind not in NOT_SENT_BY_DEFAULT:
+        is_wanted = kind in wanted if wanted else kind not in NOT_SENT_BY_DEFAULT
+        if is_wanted and (kind not in ("message", "edited_message") or self._shows(content)):
             self.pending.append(update)
             self._news.set()
         return update
+
+    def _shows(self, message):
+        """Privacy mode, as Telegram's FAQ describes it."""
+        chat = self.chats[message["chat"]["id"]]
+        if self.me["can_read_all_group_messages"] or chat.id > 0 or BOT["id"] in chat.admins:
+            return True
+        if command := re.match(r"/\w+(?:@(\w+))?", message.get("text", "")):
+            if command[1]:
+                return command[1].lower() == BOT["username"]
+            if chat.messages.get(message["message_id"] - 1, {}).get("from") == BOT:
+                return True
+        is_service = "text" not in message and "caption" not in message
+        return is_service or (message.get("reply_to_message") or {}).get("from") == BOT
+
+    async def push(self, port):
+        """Offer what is pending to the webhook, each chat's in order, until a 200 or a failure."""
+
+        async def push_chat(updates):
+            for update in updates:
+                try:
+                    body = json.dumps(update)
+                    await client.fetch(url, method="POST", headers=headers, body=body)
+                except (OSError, HTTPClientError) as error:
+                    self.webhook_error = {"last_error_date": int(time.time())}
+                    self.webhook_error["last_error_message"] = str(error)
+                    return
+                self.pending.remove(update)
+
+        url = f"http://127.0.0.1:{port}/{self.webhook['url'].split('/', 3)[3]}"
+        headers, chats = {SECRET_HEADER: self.webhook["secret_token"]}, {}
+        for update in self.pending:
+            content = next(value for name, value in update.items() if name != "update_id")
+            chats.setdefault((content.get("chat") or content.get("from", {})).get("id"), []).append(
+                update
+            )
+        client = AsyncHTTPClient(force_instance=True, max_clients=40)
+        await asyncio.gather(*map(push_chat, chats.values()))
+        client.close()
 
     async def deliver(self, kind, content):
         self.last_update = (kind, content)
@@ -152,6 +199,8 @@ class FakeTelegram:
         try:
             if not hasattr(self, method):
                 raise Refusal("Not Found", 404)
+            if self.flood_limit and method in COUNTED:
+                self._count_against_flood_limit()
             result = getattr(self, method)(**values)
         except Refusal as refusal:
             if refusal.code in (400, 404) and "parameters" not in refusal.body:
@@ -159,6 +208,12 @@ class FakeTelegram:
             raise
         self.calls.append((method, values))
         return result
+
+    def _count_against_flood_limit(self):
+        self._recent.append(time.monotonic())
+        while self._recent[0] <= self._recent[-1] - 1:
+            self._recent.popleft()
+        require(len(self._recent) <= self.flood_limit, "too many messages in one second")
 
     async def getUpdates(self, offset=0, limit=100, timeout=0, allowed_updates=None):
         if self.webhook:
@@ -188,7 +243,7 @@ class FakeTelegram:
 
     def getWebhookInfo(self):
         info = {"has_custom_certificate": False, "pending_update_count": len(self.pending)}
-        return info | {"url": self.webhook.get("url", "")}
+        return info | self.webhook_error | {"url": self.webhook.get("url", "")}
 
     def setMyCommands(self, commands, scope=None, language_code=None):
         rules.check_commands(commands)
@@ -204,6 +259,15 @@ class FakeTelegram:
         return chat.as_json() | {"available_reactions": listed}
 
     def getChatMember(self, chat_id, user_id):
+        chat = self._chat(chat_id)
+        may_ask = not chat.hides_members or BOT["id"] in (user_id, *chat.admins)
+        require(may_ask, "CHAT_ADMIN_REQUIRED")
+        return self._member(chat_id, user_id)
+
+    def getChatAdministrators(self, chat_id):
+        return [self._member(chat_id, admin) for admin in self._chat(chat_id).admins]
+
+    def _member(self, chat_id, user_id):
         user = {"id": user_id, "is_bot": user_id == BOT["id"], "first_name": "Member"}
         if user_id not in self._chat(chat_id).admins:
             return {"status": "member", "user": user}
@@ -277,6 +341,9 @@ class FakeTelegram:
         rules.check_keyboard(reply_markup)
         chat, thread = self._chat(chat_id), options.get("message_thread_id")
         require(thread is None or thread in chat.topics, "message thread not found")
+        topic = options.get("direct_messages_topic_id")
+        require(bool(topic) == chat.is_direct, "direct messages topic must be specified")
+        content = content | ({"direct_messages_topic": {"topic_id": topic}} if topic else {})
         target = chat.messages.get(reply_parameters["message_id"]) if reply_parameters else None
         if reply_parameters and not reply_parameters.get("allow_sending_without_reply"):
             require(target, "message to be replied not found")

@@ -12,9 +12,9 @@ from harness.records import correction
 
 from mojimate.bot import Settings
 from mojimate.bot.data_folder import open_store
-from mojimate.bot.retraining import retrain_now
+from mojimate.bot.maintenance.retraining import retrain_now
 from mojimate.classifiers import MojimateError, Suggester, Versions
-from mojimate.classifiers.feedback.learning import Lesson, retrain
+from mojimate.classifiers.feedback.learning import Lesson, retrain, retraining
 from mojimate.classifiers.feedback.versions import KEPT_VERSIONS
 
 ADMIN = 99
@@ -85,20 +85,30 @@ def test_old_versions_are_pruned_and_rollback_ends_at_the_shipped_model(versions
     assert promote(versions) == "v8"
 
 
-def test_a_withdrawal_erases_each_version_with_their_rows_so_none_can_come_back(versions):
-    for people in ([1], [1, 2], [3], [2, 3]):
-        promote(versions, *people)
-    assert versions.withdraw(2) is True
-    assert sorted(path.name for path in versions.folder.glob("v*")) == ["v1", "v3"]
+def test_an_unlearned_version_keeps_only_its_rows_and_the_one_before_serves(versions, on_disk):
+    promote(versions, 1)
+    versions.promote({"rows": 2, "figures": {}, "people": [1, 2], "cue": "zorpy"}, {})
+    versions.unlearn(versions.all()[0], {7: 1})
+    waiting = versions.awaiting_rebuild()
+    assert (waiting.name, waiting.row_ids, waiting.people) == ("v2", {7}, {1})
+    assert (versions.active_name(), on_disk("zorpy")) == ("v1", False)
     assert versions.rollback().name == "v1"
-    assert (versions.withdraw(2), versions.active_name()) == (False, "v1")
+    versions.restore(waiting, {"rows": 1, "figures": {}, "people": [1]}, {})
+    assert names(versions) == ["v1"]
+
+
+def test_beyond_its_budget_a_retrain_leaves_out_the_longest_texts(versions, monkeypatch):
+    monkeypatch.setattr(retraining, "MAX_CHARACTERS", 10_000)
+    long = [Lesson(number, f"{number} so tired " * 400, ("😴",)) for number in range(3)]
+    report = retrain([Lesson(ADMIN, TEXT, ("🦆",), admin=True), *long], versions)
+    assert (report.used, report.skipped) == (1, {"too_much": 3})
 
 
 def test_a_withdrawal_also_erases_what_cannot_be_read_and_what_a_crash_left(versions, on_disk):
     promote(versions, 1)
     (versions.folder / "v1" / "manifest.json").write_text('{"terms": "zorpy')
     shutil.copytree(versions.folder / "v1", versions.folder / ".draft-1")
-    assert versions.withdraw(2)
+    versions.delete_unreadable()
     assert not on_disk("zorpy")
 
 

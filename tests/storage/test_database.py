@@ -8,12 +8,15 @@ from contextlib import closing
 
 import pytest
 import sqlalchemy as sa
+from alembic import command
 from alembic.autogenerate import compare_metadata
+from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from harness import mojimate
 from harness.records import ask, correction
 
 from mojimate.storage import StorageBusyError, StorageError, Store
+from mojimate.storage.database import Database
 from mojimate.storage.tables import VERSION_TABLE, metadata
 
 
@@ -21,7 +24,7 @@ def test_the_migrations_make_exactly_the_tables_of_the_code(store):
     with store.database.reading() as connection:
         context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE})
         assert compare_metadata(context, metadata) == []
-    assert store.database.format_version() == "1"
+    assert store.database.format_version() == "2"
     store.database.check()
 
 
@@ -57,8 +60,9 @@ def test_a_quick_write_gives_way_to_a_lock_and_reading_goes_on(store, location):
             connection.exec_driver_sql("LOCK TABLE mojimate_asks IN EXCLUSIVE MODE")
         with pytest.raises(StorageBusyError):
             store.asks.add(ask())
-        assert store.asks.get(1, 1) is None
-    assert store.asks.add(ask())
+        assert store.asks.latest(1) is None
+    store.asks.add(ask())
+    assert store.asks.latest(1)
 
 
 def test_an_error_never_quotes_the_row(store):
@@ -88,7 +92,60 @@ def test_sqlite_uses_a_log_and_only_its_owner_reads_its_files(data_dir):
     with Store(data_dir / "mojimate.db") as store:
         store.feedback.add(correction())
         modes = {file.name: file.stat().st_mode & 0o777 for file in data_dir.iterdir()}
-    assert modes == dict.fromkeys(["mojimate.db", "mojimate.db-wal", "mojimate.db-shm"], 0o600)
+    assert ("mojimate.db-wal" in modes, set(modes.values())) == (True, {0o600})
+
+
+def test_a_checkpoint_never_runs_beside_another_connections_write(data_dir, monkeypatch):
+    def note(connection, cursor, statement, *_):
+        statements.append(statement)
+
+    monkeypatch.setattr("mojimate.storage.database.BUSY_TIMEOUT_SECONDS", 0.05)
+    with Store(data_dir / "mojimate.db") as one, Store(data_dir / "mojimate.db") as other:
+        statements = []
+        sa.event.listen(sa.Engine, "before_cursor_execute", note)
+        with one.database.quick(), pytest.raises(StorageBusyError):
+            other.database.empty_log()
+        sa.event.remove(sa.Engine, "before_cursor_execute", note)
+    assert statements == []
+
+
+def test_what_is_begun_inside_a_transaction_fails_with_it(store):
+    with pytest.raises(KeyError), store.database.careful():
+        store.receipts.add(7)
+        store.feedback.add(correction())
+        raise KeyError
+    assert (7 in store.receipts, store.feedback.of(1)) == (False, [])
+
+
+def test_postgres_gets_no_startup_option_which_pgbouncer_would_refuse(postgres_url):
+    query = "SELECT name FROM pg_settings WHERE source = 'client'"
+    with Store(postgres_url) as store, store.database.quick() as connection:
+        assert set(connection.exec_driver_sql(query).scalars()) <= {"client_encoding"}
+        assert connection.exec_driver_sql("SHOW lock_timeout").scalar() == "50ms"
+
+
+def test_format_1_is_migrated_with_its_undo_and_without_inline_text(location):
+    config, database = Config(), Database(location)
+    config.set_main_option("script_location", "mojimate.storage:migrations")
+    earlier = '{"id": 1, "emoji": ["🦆"], "mood": null, "created": "2026-01-01T00:00:00+00:00"}'
+    with database.careful() as connection:
+        config.attributes.update(connection=connection, version_table=VERSION_TABLE)
+        command.upgrade(config, "1")
+        connection.exec_driver_sql(
+            "INSERT INTO mojimate_people (id, asked_to_share, unasked, skin_tone, habits) "
+            "VALUES (1, true, true, 0, '{}')"
+        )
+        for id, via, label in ((2, "inline", "NULL"), (3, "correction", f"'{earlier}'")):
+            connection.exec_driver_sql(
+                "INSERT INTO mojimate_feedback (id, person, subject, text, emoji, via, situation, "
+                f"suggested, suggested_mood, version, created, earlier) VALUES ({id}, 1, {id}, "
+                f"'hi', '🐸', '{via}', '', '', '', 'v', '2026-01-02 00:00:00', {label})"
+            )
+    database.close()
+    with Store(location) as store:
+        assert store.feedback.undo(1).id == 3
+        rows = [(row.id, row.text, row.emoji) for row in store.feedback.of(1)]
+    assert rows == [(1, "hi", ("🦆",)), (2, None, ("🐸",))]
 
 
 def test_a_scrub_leaves_no_byte_of_a_forgotten_person(data_dir, on_disk):
@@ -123,7 +180,8 @@ def test_a_postgres_backup_restores(postgres_url, tmp_path):
         pytest.skip("PostgreSQL's client programs are not on the PATH")
     with Store(postgres_url) as store:
         kept = store.feedback.add(correction())
-        assert mojimate("backup", "copy", MOJIMATE_DATABASE_URL=postgres_url).returncode == 0
+        with_option = f"{postgres_url}?options=-c%20search_path%3Dpublic"
+        assert mojimate("backup", "copy", MOJIMATE_DATABASE_URL=with_option).returncode == 0
         store.people.forget(1)
     restore = ["pg_restore", "--clean", "--if-exists", "--dbname", postgres_url]
     subprocess.run([*restore, tmp_path / "copy" / "mojimate.dump"], check=True)

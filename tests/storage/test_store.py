@@ -8,8 +8,8 @@ import pytest
 from harness.records import ask, correction, pick
 
 from mojimate.storage import Chore, Group, Mode, Person, Store, VersionUse, Via, now
-from mojimate.storage import asks as asks_module
 from mojimate.storage import feedback as feedback_module
+from mojimate.storage import store as store_module
 
 BIG = 2**52 - 1
 
@@ -110,7 +110,7 @@ def test_one_setting_leaves_the_others_alone(store):
 @pytest.mark.parametrize("who", [{"author": 2}, {"author": None}, {"asker": None}])
 def test_only_an_askers_own_text_is_written(store, who):
     store.asks.add(ask(**who))
-    stored = store.asks.get(1, 1)
+    stored = store.asks.latest(1)
     assert (stored.text, stored.author, stored.emoji) == (None, None, ("😩",))
 
 
@@ -120,25 +120,42 @@ def test_asks_are_found_by_message_reply_source_and_topic(store):
         store.asks.add(one)
     store.asks.set_reply(first, 6)
     first = replace(first, reply=6)
-    assert store.asks.answered_by(-BIG, 6) == store.asks.about(-BIG, 2, 1) == first
-    assert [store.asks.last(-BIG, thread, 1) for thread in (7, 0, 9)] == [first, second, None]
-    assert store.asks.last(-BIG, 0, 2) is None
+    assert store.asks.latest(-BIG, reply=6) == store.asks.latest(-BIG, source=2, asker=1) == first
+    assert [store.asks.latest(-BIG, thread=thread) for thread in (7, 0, 9)] == [first, second, None]
+    assert store.asks.latest(-BIG, thread=0, asker=2) is None
 
 
-def test_a_receipt_is_claimed_once(store):
-    assert not store.asks.is_claimed(-(2**63))
-    assert [store.asks.add(ask(), -(2**63), shown=True) for _ in range(2)] == [True, False]
-    assert store.asks.is_claimed(-(2**63))
-    assert store.statistics.summary().shown_today == 1
+def test_a_receipt_can_be_stored_twice(store):
+    assert -(2**63) not in store.receipts
+    for _ in range(2):
+        store.receipts.add(-(2**63))
+    assert -(2**63) in store.receipts
+
+
+def test_undo_steps_back_through_every_replaced_row_and_spares_a_newer_pick(store):
+    store.people.set_consent(1, True)
+    asked = ask()
+    tap = store.feedback.add(pick(asked))
+    fixes = [
+        store.feedback.add(correction(emoji=one), instead_of=asked.subject) for one in "🦆🐸🐙"
+    ]
+    newer = store.feedback.add(pick(asked, "😴"))
+    assert len(list(store.feedback.shared(replaced=True))) == 5
+    for row in reversed(fixes):
+        assert store.feedback.undo(1, row.id) == row
+    assert store.feedback.of(1) == [newer]
+    store.feedback.undo(1)
+    assert store.feedback.of(1, replaced=True) == [tap]
+    assert set(store.chores.due(Chore.WITHDRAW).values()) == {1}
 
 
 def test_asks_expire_after_48_hours(store, monkeypatch):
-    monkeypatch.setattr(asks_module, "EXPIRY_BATCH", 2)
+    monkeypatch.setattr(store_module, "EXPIRY_BATCH", 2)
     for number in range(5):
         store.asks.add(ask(number, created=now() - timedelta(hours=48, seconds=1)))
-    store.asks.add(ask(9, created=now() - timedelta(hours=47)), receipt=1)
-    assert store.asks.get(1, 0) is None
-    assert store.asks.expire() == 5
+    store.asks.add(ask(9, created=now() - timedelta(hours=47)))
+    assert store.asks.latest(1, message=0) is None
+    assert store.expire() == 5
     assert [one.message for one in store.asks.of(1)] == [9]
 
 

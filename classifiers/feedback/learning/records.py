@@ -19,6 +19,7 @@ class Lesson:
     explicit: bool = True
     """A correction rather than a tap."""
     admin: bool = False
+    row_id: int = 0
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -49,7 +50,7 @@ class Report:
     version: str | None = None
     used: int = 0
     skipped: dict[str, int] = field(default_factory=dict)
-    """Rows by reason: `tactless`, `unreadable`, `replaced` or `too_few_people`."""
+    """Rows by reason: `tactless`, `unreadable`, `replaced`, `too_much` or `too_few_people`."""
     refusal: str | None = None
     """`nothing_to_learn`, `worse_on_phrases`, `tact` or `worse_on_feedback`."""
     before: dict[str, float] = field(default_factory=dict)

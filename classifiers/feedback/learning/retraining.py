@@ -1,19 +1,23 @@
 """One retraining: sift the feedback, learn from it, pass the gate, promote."""
 
+import heapq
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from ...batches import batches
+from ...models.folder import Array
 from ...safety.care import emoji_kinds
 from ...suggester import Suggester
-from ...text.doc import MAX_TEXT_LENGTH, read
+from ...text.doc import MAX_TEXT_LENGTH, Doc, read
 from ...text.emoji import base_emoji
 from ...text.labels import MOODS
 from ..learned import Cues, Learned, fingerprint
 from ..tastes import Choice
 from ..terms import terms_of
-from ..versions import Versions
+from ..versions import Version, Versions
 from .gate import people_to_hold_out, refusal, score_lessons, score_phrases
 from .phrases import Known, Phrases
 from .records import Example, Lesson, Report, Row
@@ -21,14 +25,35 @@ from .taste import find_tastes
 from .teach import teach
 
 MAX_EXAMPLES = 3
+# These keep a retraining within 1 GB.
+MAX_LESSONS = 100_000
+MAX_CHARACTERS = 6_000_000
+_LONG_TEXT = 200
+_COST_OF_LONG_TEXT = 6  # for each character: few of a long text's terms are another's too
 
 
-class _Classroom:
+def _within_budget(given: Iterable[Lesson]) -> tuple[list[Lesson], int]:
+    """The lessons to read, and how many are left out: the longest first, then the oldest."""
+    kept: list[tuple[int, int, Lesson]] = []
+    total = number = 0
+    for number, lesson in enumerate(given, 1):
+        length = len(lesson.text)
+        cost = length * _COST_OF_LONG_TEXT if length > _LONG_TEXT else MAX_CHARACTERS // MAX_LESSONS
+        cost = max(cost, length)
+        heapq.heappush(kept, (-cost, number, lesson))
+        total += cost
+        while total > MAX_CHARACTERS:
+            total += heapq.heappop(kept)[0]
+    return [lesson for _, _, lesson in sorted(kept, key=lambda one: one[1])], number - len(kept)
+
+
+class _Feedback:
     """The usable feedback."""
 
-    def __init__(self, lessons: Sequence[Lesson], base: Suggester) -> None:
+    def __init__(self, given: Iterable[Lesson], base: Suggester) -> None:
         self._base = base
-        self.skipped: Counter[str] = Counter()
+        lessons, left_out = _within_budget(given)
+        self.skipped = +Counter(too_much=left_out)
         self._emoji_rows: list[Row] = []
         self._mood_rows: list[Row] = []
         self._taken: set[tuple[int, str, str]] = set()
@@ -70,6 +95,9 @@ class _Classroom:
         else:
             self.skipped["replaced"] += 1
 
+    def _encode(self, docs: Sequence[Doc]) -> Array:
+        return np.concatenate([self._base.encode(b) for b in batches(docs, lambda d: len(d.text))])
+
     def learn(
         self, known: Sequence[Known], without: Container[int] = ()
     ) -> tuple[Learned, list[Lesson]]:
@@ -78,8 +106,8 @@ class _Classroom:
             [row for row in rows if row.lesson.person not in without]
             for rows in (self._emoji_rows, self._mood_rows)
         )
-        emoji, for_emoji = teach(emoji_rows, known, self._base.encode)
-        mood, for_mood = teach(mood_rows, known, self._base.encode)
+        emoji, for_emoji = teach(emoji_rows, known, self._encode)
+        mood, for_mood = teach(mood_rows, known, self._encode)
         # An emoji that a term explains says nothing of people's taste elsewhere.
         tastes, for_tastes = find_tastes([row for row in emoji_rows if row not in for_emoji])
         used = {row.lesson for row in for_emoji | for_mood | for_tastes}
@@ -105,27 +133,33 @@ def _examples(lessons: Sequence[Lesson], *suggesters: Suggester) -> list[Example
 
 
 def retrain(
-    lessons: Sequence[Lesson],
+    lessons: Iterable[Lesson],
     versions: Versions,
     *,
     classifier: str = "emoji",
     sentiment: str = "sentiment",
     progress: Callable[[str], None] = lambda stage: None,
+    again: Version | None = None,
 ) -> Report:
-    """Learn from consented feedback, oldest first. Nothing is written unless the gate opens."""
+    """Learn from consented feedback, oldest first. Nothing is written unless the gate opens.
+
+    `again` is a version to rebuild. It has beaten its forerunner before, so it is only checked
+    against the shipped model for harm.
+    """
     progress("reading")
     active = Suggester.load(classifier=classifier, sentiment=sentiment, versions=versions)
     base = active.with_learned(None)
-    classroom = _Classroom(lessons, base)
-    # What the active version learned from rows that have since been undone must be unlearned.
-    has_learned = any(version.active and version.rows for version in versions.all())
-    if not classroom.lessons and not has_learned:
-        return Report(False, skipped=dict(classroom.skipped), refusal="nothing_to_learn")
+    active = base if again else active
+    usable = _Feedback(lessons, base)
+    # What the active version learned from rows that have since been replaced must be unlearned.
+    has_learned = not again and any(version.active and version.rows for version in versions.all())
+    if not usable.lessons and not has_learned:
+        return Report(False, skipped=dict(usable.skipped), refusal="nothing_to_learn")
 
     progress("fitting")
     phrases = Phrases.sample()
-    learned, used = classroom.learn(phrases.known)
-    skipped = dict(classroom.skipped + Counter(too_few_people=len(classroom.lessons) - len(used)))
+    learned, used = usable.learn(phrases.known)
+    skipped = dict(usable.skipped + Counter(too_few_people=len(usable.lessons) - len(used)))
     if not used and not has_learned:
         return Report(False, skipped=skipped, refusal="nothing_to_learn")
 
@@ -141,12 +175,12 @@ def retrain(
             score_lessons(s, used) for s in (active, candidate)
         )
     reason = refusal(old, new)
-    if absent := people_to_hold_out(classroom.lessons):
-        unseen = [lesson for lesson in classroom.lessons if lesson.person in absent]
+    if not again and (absent := people_to_hold_out(usable.lessons)):
+        unseen = [lesson for lesson in usable.lessons if lesson.person in absent]
         # An active version that has learned from these people would be marking its own homework.
         is_fair = not any(v.active and v.people & absent for v in versions.all())
         before["held_out"] = score_lessons(active if is_fair else base, unseen)
-        of_the_rest, _ = classroom.learn(phrases.known, without=absent)
+        of_the_rest, _ = usable.learn(phrases.known, without=absent)
         after["held_out"] = score_lessons(base.with_learned(of_the_rest), unseen)
         if after["held_out"] < before["held_out"]:
             reason = reason or "worse_on_feedback"
@@ -155,8 +189,9 @@ def retrain(
     if reason is None:
         manifest, arrays = learned.saved()
         # Everybody whose rows were read: even a row that taught nothing was counted against a cue.
-        people = sorted({lesson.person for lesson in classroom.lessons})
+        people = sorted({lesson.person for lesson in usable.lessons})
         facts = {"base": base.version, "rows": len(used), "figures": after, "people": people}
-        name = versions.promote(facts | manifest, arrays)
+        facts |= manifest | {"row_ids": sorted(lesson.row_id for lesson in usable.lessons)}
+        name = versions.restore(again, facts, arrays) if again else versions.promote(facts, arrays)
     examples = _examples(used, active, candidate)
     return Report(reason is None, name, len(used), skipped, reason, before, after, examples)

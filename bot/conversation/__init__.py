@@ -1,0 +1,1 @@
+"""What a handler talks with: the update in hand, keyboards, translations and reports."""

@@ -1,0 +1,198 @@
+"""One update in hand: who sent it, where, and the ways to answer."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from cachetools import FIFOCache
+from telegram import InlineKeyboardMarkup, Message, MessageEntity, Update
+from telegram.constants import CallbackQueryLimit
+
+from ...storage import Ask, Person
+from ..service import Answer, Caller, Service
+from ..tasks import AnyApplication, Queues, Tasks
+from ..telegram.groups import GroupRights
+from ..telegram.messages import context_of, place_of, words_of
+from ..telegram.outbox import Outbox, Sending
+from ..telegram.rate_limit import RateLimit
+from ..unicode import clip
+from .translator import Translator, choose_language
+
+NOTED = "✍"
+FLEETING_SECONDS = 45
+MAX_ALBUMS = 1000
+
+
+@dataclass(frozen=True)
+class Features:
+    """What is switched on, besides the commands and their buttons."""
+
+    private_text: bool
+    inline: bool
+    groups: bool
+    alone: bool
+
+
+class Installation:
+    """What all the updates of one application share."""
+
+    def __init__(
+        self,
+        application: AnyApplication,
+        service: Service,
+        features: Features,
+        names: Mapping[str, str],
+    ) -> None:
+        self.bot, self.service, self.features, self.names = (
+            application.bot,
+            service,
+            features,
+            names,
+        )
+        self.tasks = Tasks(application)
+        self.follow_ups = Queues(self.tasks)
+        rate_limit = RateLimit(enabled=service.settings.rate_limit)
+        self.outbox = Outbox(self.bot, self.tasks, rate_limit, service.groups.move)
+        self.rights = GroupRights(self.bot, self.outbox)
+        self.captioned_albums: FIFOCache[tuple[int, str | None], None] = FIFOCache(MAX_ALBUMS)
+
+
+class Turn:
+    """Nothing here waits for Telegram. What depends on its answer goes to ``afterwards``."""
+
+    def __init__(self, installation: Installation, update: Update, caller: Caller) -> None:
+        self.installation, self.update, self.caller = installation, update, caller
+        self.service, self.outbox = installation.service, installation.outbox
+        self.bot, self.rights = installation.bot, installation.rights
+        self.features, self.tasks = installation.features, installation.tasks
+        self.language: str | None = None  # of the text, or of the message whose button it is
+        self._button_answered = False
+
+    @property
+    def message(self) -> Message:
+        """The message that came, or the one whose button was pressed."""
+        message = self.update.effective_message
+        assert message is not None
+        return message
+
+    @property
+    def chat(self) -> int:
+        return self.message.chat_id
+
+    @property
+    def private(self) -> bool:
+        return self.message.chat.type == "private"
+
+    @property
+    def person_id(self) -> int | None:
+        return self.caller.id
+
+    @property
+    def person(self) -> Person | None:
+        return self.caller.person
+
+    @property
+    def say(self) -> Translator:
+        chosen = self.person.language if self.person else None
+        language = choose_language(chosen, self.language, self.caller.language)
+        return Translator(language, self.installation.names)
+
+    def words_of(self, message: Message) -> str:
+        return words_of(message, self.bot.username)
+
+    def context_of(self, message: Message) -> str | None:
+        return context_of(message, self.bot.id, self.bot.username)
+
+    async def load(self, **ask_fields: int) -> Ask | None:
+        """Load the sender, and the ask in this chat that has these fields."""
+        chat = self.update.effective_chat
+        return await self.service.load(self.caller, chat.id if chat else 0, **ask_fields)
+
+    async def answer(self, text: str, source: Message, *, personal: bool = True) -> Answer:
+        """The suggestion for a message of this chat. It loads the sender too."""
+        service, context = self.service, self.context_of(source)
+        if self.private:
+            answer = await service.answer(self.caller, text, context=context)
+        else:
+            topic, told = (
+                (self.chat, place_of(self.message).thread),
+                source.edit_date or source.date,
+            )
+            answer = await service.answer_in_group(
+                self.caller, text, topic, told, context, personal=personal
+            )
+        self.language = answer.suggestion.language
+        return answer
+
+    async def recall(self, ask: Ask, text: str) -> Answer:
+        """The suggestion that an ask was given, which only a restart makes it compute again."""
+        answer = self.service.asks.answer_to(ask) or await self.service.answer(
+            self.caller, text, self.chat, sober=ask.sober, load=False
+        )
+        self.language = answer.suggestion.language
+        return answer
+
+    def afterwards(self, job: Callable[[], Awaitable[object]]) -> None:
+        """Run beside their next updates, but after what they left to do earlier in this chat."""
+        chat = self.update.effective_chat
+        self.installation.follow_ups.add((chat and chat.id, self.person_id), job)
+
+    def finish_erasing(self) -> None:
+        self.tasks.spawn(self.service.finish_erasing())
+
+    def reply(
+        self, text: str, keyboard: InlineKeyboardMarkup | None = None, *, asked: bool = True
+    ) -> Sending[Message]:
+        reply_to = None if self.private else self.message.id
+        return self.outbox.send(
+            place_of(self.message), text, keyboard, reply_to=reply_to, asked=asked
+        )
+
+    def acknowledge(self, text: str, keyboard: InlineKeyboardMarkup | None = None) -> None:
+        """Confirm in words in private, but with a mere reaction in a group."""
+
+        async def in_group() -> None:
+            if not await self.mark_noted():
+                await self.reply_fleetingly(text, keyboard)
+
+        if self.private:
+            self.reply(text, keyboard)
+        else:
+            self.afterwards(in_group)
+
+    async def mark_noted(self) -> bool:
+        allowed = await self.rights.allows_reaction(self.chat, NOTED)
+        return allowed and bool(await self.outbox.react(self.chat, self.message.id, NOTED))
+
+    async def reply_fleetingly(self, text: str, keyboard: InlineKeyboardMarkup | None) -> bool:
+        async def take_away(message: Message) -> None:
+            await self.tasks.pause(FLEETING_SECONDS)
+            await self.outbox.query(message.delete)
+
+        if sent := await self.reply(text, keyboard):
+            self.tasks.spawn(take_away(sent))
+        return sent is not None
+
+    def edit(
+        self,
+        text: str,
+        keyboard: InlineKeyboardMarkup | None = None,
+        entities: Sequence[MessageEntity] | None = None,
+    ) -> Sending[bool]:
+        """Change the message whose button was pressed."""
+        return self.outbox.edit(self.chat, self.message.id, text, keyboard, entities)
+
+    def toast(self, text: str | None = None, *, alert: bool = False) -> None:
+        """Answer the button, for the presser's eyes only. Telegram takes just the first answer."""
+        query = self.update.callback_query
+        if query and not self._button_answered:
+            self._button_answered = True
+            text = text and clip(text, CallbackQueryLimit.ANSWER_CALLBACK_QUERY_TEXT_LENGTH)
+            self.outbox.query(partial(query.answer, text, alert or None))
+
+    def tell(self, key: str, **values: object) -> None:
+        """Say a line in the way that fits: in answer to a button, or as a reply."""
+        if self.update.callback_query:
+            self.toast(self.say(key, **values), alert=True)
+        elif self.update.message:
+            self.reply(self.say(key, **values))

@@ -1,0 +1,1 @@
+"""Which handler an update is for, in what order, and only once."""

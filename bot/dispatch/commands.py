@@ -1,0 +1,96 @@
+"""Every command and every button, and who gets to see which in the menu."""
+
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from dataclasses import dataclass
+from enum import Flag, auto
+
+from telegram import BotCommand
+
+from ..conversation.keyboards import Action
+from ..conversation.translator import Translator
+from ..conversation.turn import Features, Turn
+from ..handlers import admin, feedback, groups, personal, suggest
+
+
+class Menu(Flag):
+    NONE = 0
+    PRIVATE = auto()
+    GROUP = auto()
+    GROUP_ADMIN = auto()
+    ADMIN = auto()
+    ANYWHERE = PRIVATE | GROUP
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    handler: Callable[[Turn, str], Awaitable[None]]
+    menu: Menu
+    prefixed: bool = True  # inside another bot
+    loads_sender: bool = False  # by itself, in one transaction with whatever else it reads
+
+
+COMMANDS = (
+    Command("emoji", suggest.emoji_command, Menu.ANYWHERE, prefixed=False, loads_sender=True),
+    Command(
+        "feedback", feedback.feedback_command, Menu.ANYWHERE, prefixed=False, loads_sender=True
+    ),
+    Command("undo", feedback.undo_command, Menu.ANYWHERE),
+    Command("settings", personal.settings_command, Menu.PRIVATE),
+    Command("help", personal.help_command, Menu.ANYWHERE),
+    Command("privacy", personal.privacy_command, Menu.ANYWHERE),
+    Command("export", personal.export_command, Menu.PRIVATE),
+    Command("forget", personal.forget_command, Menu.PRIVATE),
+    Command("id", personal.id_command, Menu.PRIVATE),
+    Command("start", personal.start_command, Menu.NONE),
+    Command("mode", groups.mode_command, Menu.GROUP_ADMIN),
+    Command("cooldown", groups.cooldown_command, Menu.GROUP_ADMIN),
+    Command("teach", groups.teach_command, Menu.GROUP_ADMIN),
+    Command("unteach", groups.unteach_command, Menu.GROUP_ADMIN),
+    Command("ban", groups.ban_command, Menu.GROUP_ADMIN),
+    Command("unban", groups.unban_command, Menu.GROUP_ADMIN),
+    Command("retrain", admin.retrain_command, Menu.ADMIN),
+    Command("models", admin.models_command, Menu.ADMIN),
+    Command("rollback", admin.rollback_command, Menu.ADMIN),
+    Command("stats", admin.stats_command, Menu.ADMIN),
+)
+
+
+@dataclass(frozen=True)
+class Button:
+    handler: Callable[..., Awaitable[None]]
+    numbers: int
+    # If so, the first number names who may press it. If not, the handler gets that message's ask.
+    owned: bool = False
+
+
+BUTTONS: dict[str, Button] = {
+    Action.PICK: Button(feedback.pick_button, 2),
+    Action.MORE: Button(suggest.more_button, 1),
+    Action.WRONG: Button(suggest.wrong_button, 1),
+    Action.BACK: Button(suggest.back_button, 1),
+    Action.FIX: Button(feedback.fix_button, 2),
+    Action.MOOD: Button(feedback.mood_button, 2),
+    Action.UNDO: Button(feedback.undo_button, 3, owned=True),
+    Action.SHARE: Button(feedback.share_button, 3, owned=True),
+    Action.SET: Button(personal.set_button, 3, owned=True),
+    Action.FORGET: Button(personal.forget_button, 2, owned=True),
+    Action.RETRAIN: Button(admin.retrain_button, 2, owned=True),
+}
+
+
+def commands_with(features: Features) -> list[Command]:
+    return [
+        command
+        for command in COMMANDS
+        if (features.groups or command.menu is not Menu.GROUP_ADMIN)
+        and (features.alone or command.name != "start")
+    ]
+
+
+def menu_of(
+    commands: Iterable[Command], names: Mapping[str, str], menu: Menu, language: str
+) -> list[BotCommand]:
+    say = Translator(language, names)
+    listed = [command.name for command in commands if command.menu & menu]
+    return [BotCommand(names[name], say(f"menu_{name}")) for name in listed]

@@ -1,0 +1,248 @@
+"""Which handler an update is for, and running it once, in its sender's order."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from telegram import Chat, Message, Update
+from telegram.ext import BaseHandler
+
+from ...storage import StorageError, digest
+from ..conversation.keyboards import PREFIX, parse_press
+from ..conversation.turn import Installation, Turn
+from ..handlers import admin, feedback, groups, inline, suggest
+from ..logs import explain, log
+from ..maintenance.retraining import Outcome
+from ..service import Caller, RepeatedUpdateError
+from ..service.records import CALLER
+from ..tasks import Queues
+from ..telegram.messages import (
+    STAND_INS,
+    Invocation,
+    command_in,
+    mentions,
+    replied_to,
+    sender_of,
+    text_of,
+)
+from .arrival_order import ArrivalOrder
+from .commands import BUTTONS, Command, Menu, commands_with
+
+# With this many updates in hand, no more are taken in.
+MAX_IN_HAND = 512
+_CHAT_TYPES = (Chat.PRIVATE, Chat.GROUP, Chat.SUPERGROUP)
+
+Handler = Callable[[Turn], Awaitable[None]]
+
+
+@dataclass(frozen=True)
+class Route:
+    handler: Handler
+    person: int | None
+    receipt: int | None = None
+    asked: bool = True  # if not, even a failure is met with silence
+
+
+class Router(BaseHandler[Update, Any, None]):
+    """The one handler that does the work. It returns as soon as the update is in its queue."""
+
+    def __init__(self, installation: Installation) -> None:
+        super().__init__(_unused, block=True)
+        self._installation, self._features = installation, installation.features
+        self._commands = {
+            installation.names[one.name]: one for one in commands_with(self._features)
+        }
+        self._queues = Queues(installation.tasks)
+        self._intake, self._in_hand = asyncio.Lock(), asyncio.Semaphore(MAX_IN_HAND)
+        self.arrival_order = ArrivalOrder()
+
+    @property
+    def commands(self) -> frozenset[str]:
+        return frozenset(self._commands)
+
+    def check_update(self, update: object) -> Route | None:
+        if not isinstance(update, Update):
+            return None
+        user = update.effective_user
+        person = user.id if user and not user.is_bot and user.id not in STAND_INS else None
+        # Channel posts and business messages are none of these.
+        if message := update.message:
+            return self._route_message(message)
+        if message := update.edited_message:
+            return self._route_edit(message)
+        if query := update.callback_query:
+            ours = isinstance(query.data, str) and query.data.startswith(PREFIX)
+            return Route(_press, person, digest(query.id)) if ours else None
+        # Update ids can start again, so an id alone would not tell two updates apart.
+        if (change := update.message_reaction) and person:
+            receipt = digest(update.update_id, person, change.message_id)
+            return Route(feedback.reaction, person, receipt, asked=False)
+        if not self._features.inline:
+            return None
+        if update.inline_query:
+            return Route(inline.inline_query, person)
+        if chosen := update.chosen_inline_result:
+            receipt = digest(update.update_id, person, chosen.result_id)
+            return Route(inline.chosen_result, person, receipt, asked=False)
+        if message := update.guest_message:
+            return Route(inline.guest_message, sender_of(message), digest(message.guest_query_id))
+        return None
+
+    async def handle_update(
+        self, update: Update, application: Any, check_result: object, context: Any
+    ) -> None:
+        assert isinstance(check_result, Route)
+        async with self.arrival_order.first(queue_of(update, check_result)):
+            await self.take_in(update, check_result)
+        if not application.running:
+            # It is stopping, or fed by hand through process_update(): nothing else would wait.
+            await self._installation.tasks.idle()
+
+    async def take_in(self, update: Update, route: Route) -> asyncio.Future[None]:
+        """Queue an update. The future is done once its effect is committed."""
+        self.watch_rebuilds()
+        async with self._intake:  # it is fair, so updates that wait for room keep their order
+            await self._installation.outbox.wait_for_room()
+            await self._in_hand.acquire()
+            task = self._queues.add(queue_of(update, route), partial(self._run, update, route))
+        task.add_done_callback(lambda _: self._in_hand.release())
+        return task
+
+    def watch_rebuilds(self) -> None:
+        """Tell the admins of each rebuilt version. A host's event loop is known only by now."""
+
+        def report(outcome: Outcome) -> None:
+            installation.tasks.spawn(admin.report_rebuild(installation, outcome))
+
+        installation, loop = self._installation, asyncio.get_running_loop()
+        installation.service.housekeeping.on_rebuild(
+            lambda outcome: loop.call_soon_threadsafe(report, outcome)
+        )
+
+    async def _run(self, update: Update, route: Route) -> None:
+        language = update.effective_user.language_code if update.effective_user else None
+        caller = Caller(route.person, language, update.update_id, route.receipt)
+        turn = Turn(self._installation, update, caller)
+        CALLER.set(caller)
+        try:
+            await route.handler(turn)
+        except RepeatedUpdateError:
+            return
+        except Exception as error:
+            log.error("An update failed: %s", explain(error))
+            if route.asked:
+                turn.tell("not_saved" if isinstance(error, StorageError) else "failed")
+        turn.toast()  # or the button would spin on
+        if route.asked:
+            await turn.service.store_receipt()
+
+    def _route_message(self, message: Message) -> Route | None:
+        features, sender = self._features, sender_of(message)
+        if message.chat.type not in _CHAT_TYPES or message.is_automatic_forward:
+            return None
+        if message.migrate_to_chat_id or message.migrate_from_chat_id:
+            return Route(groups.migrated, None, asked=False) if features.groups else None
+        if sender is None and not message.sender_chat:
+            return None  # another bot
+        text, private = text_of(message), message.chat.type == Chat.PRIVATE
+        if message.media_group_id and text:
+            self._installation.captioned_albums[message.chat_id, message.media_group_id] = None
+        # An album without words is many messages, and gets one answer.
+        which = message.id if text else message.media_group_id or message.id
+        date = 0 if which != message.id else int(message.date.timestamp())
+        route = partial(Route, person=sender, receipt=digest(message.chat_id, which, date))
+        if command := command_in(message):
+            handler = self._command_handler(command, private)
+            return route(handler) if handler else None
+        if private:
+            has_content = text or message.text or "rich_message" in message.api_kwargs
+            if not features.private_text or not (has_content or message.effective_attachment):
+                return None
+            return route(feedback.private_reply if replied_to(message) else suggest.private_message)
+        if not features.groups or not text or message.via_bot:
+            return None
+        if mentions(message, self._installation.bot.username) and not message.forward_origin:
+            return route(lambda turn: suggest.emoji_command(turn, turn.words_of(message)))
+        return route(groups.overheard, asked=False)
+
+    def _route_edit(self, message: Message) -> Route | None:
+        if message.chat.type not in _CHAT_TYPES or not text_of(message):
+            return None
+        private = message.chat.type == Chat.PRIVATE
+        handler = suggest.edited_message if private else groups.edited_in_group
+        return Route(handler, sender_of(message), asked=False)
+
+    def _command_handler(self, invocation: Invocation, private: bool) -> Handler | None:
+        if invocation.addressee not in (None, self._installation.bot.username.lower()):
+            return None
+        command = self._commands.get(invocation.name)
+        if command is None:
+            return partial(_tell, "unknown_command") if private and self._features.alone else None
+        if private and command.menu is Menu.GROUP_ADMIN:
+            return partial(_tell, "groups_only")
+        return partial(_command, command, invocation.argument)
+
+
+class ArrivalWatcher(BaseHandler[Update, Any, None]):
+    """Stands before all of the host's handlers, and only notes the order of arrival."""
+
+    def __init__(self, router: Router) -> None:
+        super().__init__(_unused, block=True)
+        self._router = router
+
+    def check_update(self, update: object) -> Route | None:
+        return self._router.check_update(update)
+
+    async def handle_update(
+        self, update: Update, application: Any, check_result: object, context: Any
+    ) -> None:
+        assert isinstance(check_result, Route)
+        self._router.arrival_order.join(queue_of(update, check_result))
+
+
+def queue_of(update: Update, route: Route) -> int:
+    chat = update.effective_chat
+    return route.person or (chat.id if chat else 0)
+
+
+async def _command(command: Command, argument: str, turn: Turn) -> None:
+    if not command.loads_sender:
+        await turn.load()
+    await command.handler(turn, argument)
+
+
+async def _tell(key: str, turn: Turn) -> None:
+    await turn.load()
+    turn.tell(key)
+
+
+async def _press(turn: Turn) -> None:
+    query = turn.update.callback_query
+    assert query is not None
+    press = parse_press(str(query.data))
+    button = BUTTONS.get(press.action) if press else None
+    is_accessible = query.message and query.message.is_accessible
+    if not press or not button or len(press.numbers) != button.numbers or not is_accessible:
+        await _tell("expired", turn)
+        return
+    first, *numbers = press.numbers
+    ask = await (turn.load() if button.owned else turn.load(message=first))
+    if button.owned and first != turn.person_id:
+        turn.tell("not_yours")
+        return
+    if turn.private or button.owned:
+        turn.language = press.language
+    if button.owned:
+        await button.handler(turn, first, *numbers)
+    elif ask is None or not ask.emoji or (turn.private and ask.text is None):
+        turn.tell("expired")  # or somebody else's text, which a restart has taken with it
+    elif turn.private and ask.asker != turn.person_id:
+        turn.tell("not_yours")
+    else:
+        await button.handler(turn, ask, *numbers)
+
+
+async def _unused(update: Update, context: Any) -> None:
+    """A handler must be given a callback, though ours do their work in ``handle_update``."""

@@ -1,0 +1,1 @@
+"""Work beside the conversation: housekeeping, and retraining in a process of its own."""

@@ -1,0 +1,78 @@
+"""The store as the event loop uses it."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from time import monotonic
+from typing import TypeVar
+
+from ...storage import StorageBusyError, StorageError, Store
+from ..logs import log
+from .records import CALLER
+
+# How long a suggestion waits for another program's write before it goes out unrecorded.
+QUICK_PAUSES_SECONDS = (0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.4)
+COMPLAINT_INTERVAL_SECONDS = 60
+
+Result = TypeVar("Result")
+
+
+class AsyncStore:
+    """Each call is one transaction, whatever its function does with the store."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._writer = ThreadPoolExecutor(1, thread_name_prefix="mojimate-writer")
+        self._next_complaint = 0.0
+
+    async def read(self, function: Callable[[], Result]) -> Result:
+        def transaction() -> Result:
+            with self._store.database.reading():
+                return function()
+
+        if self._store.database.is_local:
+            return transaction()  # it waits for no lock, and a thread would cost more than it does
+        return await asyncio.to_thread(transaction)
+
+    async def commit(self, function: Callable[[], Result]) -> Result:
+        """Once this returns, the change is on the disk and the person may be thanked."""
+        return await self._write(function, quick=False, is_effect=True)
+
+    async def record(self, function: Callable[[], None], *, is_effect: bool = True) -> bool:
+        """A quick write that the conversation can do without; False if it failed."""
+        pauses = iter(QUICK_PAUSES_SECONDS)
+        while True:
+            try:
+                await self._write(function, quick=True, is_effect=is_effect)
+                return True
+            except StorageError as error:
+                if not isinstance(error, StorageBusyError) or not (pause := next(pauses, None)):
+                    self.complain(error)
+                    return False
+                await asyncio.sleep(pause)
+
+    def complain(self, error: StorageError) -> None:
+        if monotonic() >= self._next_complaint:
+            self._next_complaint = monotonic() + COMPLAINT_INTERVAL_SECONDS
+            log.warning("%s Suggestions go on without it.", error)
+
+    def close(self) -> None:
+        self._writer.shutdown()
+        self._store.close()
+
+    async def _write(
+        self, function: Callable[[], Result], *, quick: bool, is_effect: bool
+    ) -> Result:
+        """An update's effect and its receipt are stored together, so a crash cannot part them."""
+        caller, database = CALLER.get() if is_effect else None, self._store.database
+
+        def transaction() -> Result:
+            with database.quick() if quick else database.careful():
+                if caller and caller.receipt is not None:
+                    self._store.receipts.add(caller.receipt)
+                return function()
+
+        result = await asyncio.get_running_loop().run_in_executor(self._writer, transaction)
+        if caller:
+            caller.receipt = None
+        return result

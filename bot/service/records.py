@@ -1,0 +1,48 @@
+"""Who calls the service, and what it answers."""
+
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any
+
+from ...classifiers import Suggestion
+from ...storage import Person
+
+
+class RepeatedUpdateError(Exception):
+    """The update in hand has had its effect already."""
+
+
+@dataclass
+class Caller:
+    """The sender of one update, or the user in one call from a host."""
+
+    id: int | None  # None for an anonymous admin or a channel
+    language: str | None = None  # that of their Telegram app
+    update: int | None = None
+    receipt: int | None = None  # recognises the update again; None once it is stored
+    person: Person | None = None  # None until loaded, and if the database cannot be read
+    repeated: bool = False
+
+
+# While this is set, the first write stores the caller's receipt in the same transaction.
+CALLER: ContextVar[Caller | None] = ContextVar("caller", default=None)
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    suggestion: Suggestion
+    key: str  # the wording, however it is cased or punctuated
+    version: str
+    sober: bool  # grave news around the message has narrowed the offer
+
+    def ask_fields(self) -> dict[str, Any]:
+        suggestion = self.suggestion
+        return {
+            "text": suggestion.text,
+            "situation": suggestion.situation,
+            "mood": suggestion.sentiment.label,
+            "emoji": tuple(offer.emoji for offer in suggestion.emoji),
+            "more": suggestion.more,
+            "version": self.version,
+            "sober": self.sober,
+        }

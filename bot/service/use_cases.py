@@ -1,0 +1,315 @@
+"""Suggest, correct, pick, undo, consent and forget."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager, suppress
+from dataclasses import asdict, dataclass, replace
+from datetime import UTC, datetime
+from typing import Any, Self
+
+from ...classifiers import (
+    Label,
+    Memory,
+    MojimateError,
+    Request,
+    Status,
+    Suggestion,
+    Version,
+    base_emoji,
+    parse_label,
+    read,
+)
+from ...classifiers.text.doc import key_of
+from ...storage import Ask, Correction, Feedback, Group, Person, StorageError, Via, digest
+from ..data_folder import hold_bot_lock, open_store
+from ..maintenance.housekeeping import Housekeeping
+from ..maintenance.retraining import Retrainer
+from ..settings import Settings
+from ..unicode import storable
+from .async_store import AsyncStore
+from .batcher import Batcher, CrashLog
+from .groups import GroupState, Topic
+from .recent_asks import RecentAsks
+from .records import CALLER, Answer, Caller, RepeatedUpdateError
+
+MAX_LABEL_EMOJI = 5
+MAX_LABEL_LENGTH = 200
+UNREADABLE = (Status.EMPTY, Status.NO_WORDS, Status.UNSUPPORTED)
+NO_CORRECTION: Correction = ((), None)
+# Part of a pick's subject, which must come out the same when an update is delivered again.
+NO_TIME = datetime.fromtimestamp(0, UTC)
+
+
+@dataclass(frozen=True)
+class _Question:
+    caller: Caller
+    text: str
+    context: str | None
+    group: Group
+    sober: bool
+    personal: bool
+    load: bool
+
+
+def usable_label(text: str) -> Label | None:
+    if len(text) > MAX_LABEL_LENGTH:
+        return None
+    label = parse_label(text)
+    usable = (label.emoji or label.mood) and len(label.emoji) <= MAX_LABEL_EMOJI
+    return label if usable and not label.unknown else None
+
+
+def wording(person: int, key: str) -> int:
+    """Finds a person's correction of a text again, and differs from one person to the next."""
+    return digest(person, key)
+
+
+def loose_ask(person: int, answer: Answer, occasion: int = 0, *, own: bool = False) -> Ask:
+    """An ask outside any chat, never stored: an inline query, or a call from a host."""
+    fields: dict[str, Any] = {**answer.ask_fields(), "language": "", "created": NO_TIME}
+    return Ask(person, occasion, occasion, 0, person, person if own else None, **fields)
+
+
+class Service:
+    """Mojimate without a chat framework: ``async with Service.open() as moji``."""
+
+    def __init__(self, settings: Settings, *, exclusive: bool = True) -> None:
+        self.settings = settings
+        with ExitStack() as opened:
+            if exclusive:
+                opened.callback(hold_bot_lock(settings).release)
+            self.store = open_store(settings)
+            self._database = AsyncStore(self.store)
+            opened.callback(self._database.close)
+            self.asks = RecentAsks(self.store, self._database)
+            self.groups = GroupState(self.store, self._database)
+            self.suggester = settings.load_suggester()
+            self.retrainer = Retrainer(settings)
+            self.housekeeping = Housekeeping(settings, self.store, self.retrainer, self.suggester)
+            opened.callback(self.housekeeping.close)
+            self._opened = opened.pop_all()
+        crash_log = CrashLog(settings.data_dir / "in-hand" if exclusive else None)
+        self._batcher = Batcher(self._answer_all, crash_log)
+
+    @classmethod
+    @asynccontextmanager
+    async def open(cls, settings: Settings | None = None) -> AsyncIterator[Self]:
+        service = await asyncio.to_thread(cls, settings or Settings.load())
+        try:
+            yield service
+        finally:
+            await service.close()
+
+    async def close(self) -> None:
+        await asyncio.to_thread(self._opened.close)
+
+    async def suggest(
+        self,
+        text: str,
+        user_id: int | None = None,
+        chat_id: int | None = None,
+        context: str | None = None,
+    ) -> Suggestion:
+        """Suggest emoji, with that user's and that group's memory. Stores nothing."""
+        return (await self.answer(Caller(user_id), text, chat_id, context)).suggestion
+
+    async def feedback(self, text: str, label: str, user_id: int, *, own: bool = True) -> Feedback:
+        """Store a user's correction. Pass ``own=False`` unless they wrote the text themselves."""
+        parsed = usable_label(storable(label))
+        if parsed is None:
+            raise MojimateError("A label is up to five emoji, a mood, or both: 'negative 😭'.")
+        answer = await self.answer(Caller(user_id), text)
+        if answer.suggestion.status in UNREADABLE:
+            raise MojimateError("The text has no words that Mojimate can learn from.")
+        return await self.correct(user_id, loose_ask(user_id, answer, own=own), answer, parsed)
+
+    async def undo(
+        self, user_id: int, row_id: int | None = None, *, wait: bool = True
+    ) -> Feedback | None:
+        """Take back a correction or a pick, by default their latest, from every version too.
+
+        Without ``wait``, here and below, only the rows are changed: ``finish_erasing`` is next.
+        """
+        row = await self._database.commit(lambda: self.store.feedback.undo(user_id, row_id))
+        if wait:
+            await self.finish_erasing()
+        return row
+
+    async def set_consent(self, user_id: int, share: bool, *, wait: bool = True) -> None:
+        """Whether their feedback, earlier and later, may serve everyone."""
+        await self._database.commit(lambda: self.store.people.set_consent(user_id, share))
+        if wait:
+            await self.finish_erasing()
+
+    async def forget(self, user_id: int, *, wait: bool = True) -> None:
+        """Erase a user, as ``/forget`` does."""
+        await self._database.commit(lambda: self.store.people.forget(user_id))
+        self.asks.forget(user_id)
+        if wait:
+            await self.finish_erasing()
+
+    async def finish_erasing(self) -> bool:
+        """Clear versions and files of what was taken back; False if some of that must wait."""
+        return await asyncio.wrap_future(self.housekeeping.erase_soon())
+
+    async def load(self, caller: Caller, chat: int = 0, **ask_fields: int) -> Ask | None:
+        """Read the caller's receipt and settings, and the ask that has these fields, in one go."""
+
+        def recall() -> Ask | None:
+            self._recall(caller)
+            return self.store.asks.latest(chat, **ask_fields) if ask_fields else None
+
+        try:
+            stored = await self._database.read(recall)
+        except StorageError as error:
+            self._database.complain(error)
+            stored = None
+        if caller.repeated:
+            raise RepeatedUpdateError
+        return self.asks.complete(stored, chat, **ask_fields) if ask_fields else None
+
+    async def answer(
+        self,
+        caller: Caller,
+        text: str,
+        chat: int | None = None,
+        context: str | None = None,
+        *,
+        sober: bool = False,
+        personal: bool = True,
+        load: bool = True,
+    ) -> Answer:
+        """A suggestion. It loads the caller on the way, unless told that this has been done."""
+        group = Group(0)
+        if chat is not None and chat < 0:
+            with suppress(StorageError):
+                group = await self.groups.get(chat)
+        question = _Question(caller, storable(text), context, group, sober, personal, load)
+        answer = await self._batcher.run(question, len(text) + len(context or ""), caller.update)
+        if caller.repeated:
+            raise RepeatedUpdateError
+        return answer
+
+    async def answer_in_group(
+        self,
+        caller: Caller,
+        text: str,
+        topic: Topic,
+        told: datetime,
+        context: str | None,
+        *,
+        personal: bool,
+    ) -> Answer:
+        """Grave news keeps its topic sober for a while, whatever replies to what."""
+        # Soberness is left out at first, or it would count as grave news and never end.
+        answer = await self.answer(caller, text, topic[0], context, personal=personal)
+        if answer.suggestion.grave or answer.suggestion.self_harm:
+            await self.groups.note_grave_news(topic, told)
+        elif self.groups.is_sober(topic):
+            return await self.answer(caller, text, topic[0], context, sober=True, personal=personal)
+        return answer
+
+    async def correct(
+        self, person: int, ask: Ask, answer: Answer, label: Label, *, asks_consent: bool = False
+    ) -> Feedback:
+        emoji = tuple(dict.fromkeys(map(base_emoji, label.emoji)))
+        text = answer.suggestion.text if ask.author == person else None
+        row = _row(person, wording(person, answer.key), Via.CORRECTION, text, emoji, ask)
+        instead_of = ask.subject if emoji else None
+        return await self._add(replace(row, mood=label.mood), instead_of, asks_consent)
+
+    async def pick(
+        self, person: int, ask: Ask, emoji: str, via: Via, *, asks_consent: bool = False
+    ) -> Feedback:
+        """The store drops the text as well, unless the person shares."""
+        text = ask.text if ask.is_own and ask.author == person else None
+        row = _row(person, ask.subject, via, text, (base_emoji(emoji),), ask)
+        return await self._add(row, None, asks_consent)
+
+    async def unpick(self, person: int, ask: Ask, via: Via) -> None:
+        await self._database.commit(lambda: self.store.feedback.remove(person, ask.subject, via))
+
+    async def ask_consent_again(self, person: int) -> None:
+        await self._database.record(lambda: self.store.people.ask_again(person))
+
+    async def change_settings(self, person: int, **settings: Any) -> None:
+        await self._database.commit(lambda: self.store.people.change(person, **settings))
+
+    async def export(self, person: int) -> dict[str, object]:
+        def read_all() -> dict[str, object]:
+            return {
+                "settings": asdict(self.store.people.recall(person)[0]),
+                "feedback": [asdict(row) for row in self.store.feedback.of(person, replaced=True)],
+                "recent_messages": [asdict(ask) for ask in self.store.asks.of(person)],
+            }
+
+        return await asyncio.to_thread(read_all)
+
+    async def rollback(self) -> Version | None:
+        await self.store_receipt()  # first, since the versions are in no transaction
+        version = await asyncio.to_thread(self.settings.versions.rollback)
+        self.housekeeping.erase_soon()  # which starts the rebuild, if that version needs one
+        return version
+
+    async def store_receipt(self) -> None:
+        """For an update that has written nothing else."""
+        if (caller := CALLER.get()) and caller.receipt is not None:
+            await self._database.record(lambda: None)
+
+    async def _add(self, row: Feedback, instead_of: int | None, asks_consent: bool) -> Feedback:
+        def add() -> Feedback:
+            if asks_consent:
+                self.store.people.change(row.person, asked_to_share=True)
+            return self.store.feedback.add(row, instead_of=instead_of)
+
+        return await self._database.commit(add)
+
+    def _recall(self, caller: Caller, key: str | None = None) -> Correction:
+        caller.repeated = caller.receipt is not None and caller.receipt in self.store.receipts
+        if caller.id is None:
+            return NO_CORRECTION
+        subject = None if key is None else wording(caller.id, key)
+        caller.person, correction = self.store.people.recall(caller.id, subject)
+        return correction
+
+    def _answer_all(self, questions: list[_Question]) -> list[Answer]:
+        """Runs in the batcher's thread."""
+        docs = [read(one.text) for one in questions]
+        keys = [key_of(doc) or doc.text for doc in docs]
+        corrections = [NO_CORRECTION] * len(questions)
+        if to_load := [at for at, one in enumerate(questions) if one.load]:
+            with suppress(StorageError), self.store.database.reading():
+                for at in to_load:
+                    corrections[at] = self._recall(questions[at].caller, keys[at])
+        # It may be the very text that the model failed on, and its answer is not wanted.
+        docs = [
+            read("") if one.caller.repeated else doc
+            for one, doc in zip(questions, docs, strict=True)
+        ]
+        requests = [
+            Request(doc, _memory(one, fixed), read(one.context) if one.context else None, one.sober)
+            for one, doc, fixed in zip(questions, docs, corrections, strict=True)
+        ]
+        self.suggester.refresh()
+        version, suggestions = self.suggester.version, self.suggester.answer(requests)
+        return [
+            Answer(suggestion, key, version, one.sober or bool(one.context and suggestion.grave))
+            for one, suggestion, key in zip(questions, suggestions, keys, strict=True)
+        ]
+
+
+def _memory(question: _Question, correction: Correction) -> Memory:
+    group, person = question.group, question.caller.person
+    if not question.personal or person is None:
+        person, correction = Person(0), NO_CORRECTION
+    return Memory(
+        *correction, person.habits, person.skin_tone, group.taught, frozenset(group.banned)
+    )
+
+
+def _row(
+    person: int, subject: int, via: Via, text: str | None, emoji: tuple[str, ...], ask: Ask
+) -> Feedback:
+    return Feedback(
+        person, subject, via, text, emoji, None, ask.situation, ask.emoji, ask.mood, ask.version
+    )

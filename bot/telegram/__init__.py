@@ -1,0 +1,1 @@
+"""Reading what Telegram sends, and sending within its limits."""
