@@ -5,6 +5,7 @@ python benchmarks/load.py [throughput] [million] [retrain] [memory] [long_texts]
 
 import asyncio
 import os
+import random
 import subprocess
 import sys
 from collections.abc import Callable, Mapping
@@ -139,25 +140,28 @@ async def memory(scratch: Path) -> None:
 
 
 async def long_texts(scratch: Path) -> None:
-    """Messages and corrections as long as Telegram allows, of phrasebook lines that never recur."""
+    """Messages and corrections as long as Telegram allows, and with few words that recur."""
     lines = (text for text, _ in endless(phrases()) if max(text) <= "\uffff")
 
-    def long_text() -> str:
-        return " ".join(islice(lines, 600))[:4096]
-
+    chance, han = random.Random(2), [chr(code) for code in range(0x4E00, 0x6000)]
     with Store(scratch / DATABASE_FILE) as store, store.database.careful():
         for number in range(LONG_CORRECTIONS):
             store.people.set_consent(person := 1 + number % 10, True)
-            store.feedback.add(correction(person, long_text(), "🙏"))
+            store.feedback.add(correction(person, "".join(chance.choices(han, k=4096)), "🙏"))
     async with running(scratch) as rig:
         members = list(islice(rig.members.values(), LONG_MESSAGES))
         for member in members:
-            member.post(long_text())
+            member.post(" ".join(islice(lines, 600))[:4096])
         await until(lambda: all(member.chat.said for member in members), timeout=600)
         print(f"  the bot, {LONG_MESSAGES} at once: peak {rig.resident_mb('VmHWM'):.0f} MB")
-        retraining = subprocess.Popen([*MOJIMATE, "retrain"], env=os.environ | rig.environment())
-        peak = (await asyncio.to_thread(os.wait4, retraining.pid, 0))[2].ru_maxrss / 1024
-    print(f"  a retrain on {LONG_CORRECTIONS}: peak {peak:.0f} MB")
+        variables = os.environ | rig.environment()
+        retraining = subprocess.Popen(
+            [*MOJIMATE, "retrain"], env=variables, stdout=subprocess.DEVNULL
+        )
+        _, status, used = await asyncio.to_thread(os.wait4, retraining.pid, 0)
+    print(
+        f"  a retrain on {LONG_CORRECTIONS}: peak {used.ru_maxrss / 1024:.0f} MB, status {status}"
+    )
 
 
 BENCHMARKS = {one.__name__: one for one in (throughput, million, retrain, memory, long_texts)}

@@ -22,6 +22,8 @@ MAX_COOLDOWN_SECONDS = 86_400
 MAX_TAUGHT = 100
 MAX_WORD_LENGTH = 24
 MAX_BANNED = 100
+# The emoji library takes quadratic time on a chain of joiners, and here it runs on the event loop.
+MAX_READ = 200
 
 
 async def overheard(turn: Turn) -> None:
@@ -59,17 +61,16 @@ async def edited_in_group(turn: Turn) -> None:
             await _set_reaction(turn, message.id, None)
 
     state, message = turn.service.groups, turn.message
-    ask, mode = (
-        await turn.service.asks.find(turn.chat, message=message.id),
-        (await state.get(turn.chat)).mode,
-    )
+    ask = await turn.service.asks.find(turn.chat, message=message.id)
+    mode = (await state.get(turn.chat)).mode
     if mode is Mode.OFF and not ask and not await state.reaction(turn.chat, message.id):
         return
-    asked = ask is not None and (ask.asker is not None or _is_addressed(turn))
-    answer = await turn.answer(turn.words_of(message), message, personal=asked)
+    personal = ask is not None and ask.asker is not None
+    answer = await turn.answer(turn.words_of(message), message, personal=personal)
     suggestion = answer.suggestion
     fitting = _may_speak_unasked(suggestion)
     if ask and edited_text(turn, ask):
+        asked = personal or command_in(message) or mentions(message, turn.bot.username)
         await follow_edit(turn, ask, answer, withdraw=not asked and not fitting)
     turn.afterwards(check_reaction)
 
@@ -136,7 +137,7 @@ async def teach_command(turn: Turn, argument: str) -> None:
         words = "\n".join(f"{word} {emoji}" for word, emoji in taught.items())
         turn.tell("taught_list", words=words)
         return
-    word, named = _word(argument), emoji_list(argument)
+    word, named = _word(argument), emoji_list(argument[:MAX_READ])
     if len(named) != 1 or not word or utf16_length(word) > MAX_WORD_LENGTH:
         turn.tell("teach_usage", most=MAX_WORD_LENGTH)
     elif word not in taught and len(taught) >= MAX_TAUGHT:
@@ -194,10 +195,6 @@ def _may_speak_unasked(suggestion: Suggestion) -> bool:
     return suggestion.status is Status.SURE and bool(suggestion.emoji) and not (delicate or no_chat)
 
 
-def _is_addressed(turn: Turn) -> bool:
-    return command_in(turn.message) is not None or mentions(turn.message, turn.bot.username)
-
-
 async def _is_allowed(turn: Turn) -> bool:
     allowed = await turn.rights.is_from_admin(turn.message)
     if not allowed:
@@ -217,7 +214,7 @@ async def _set_reaction(
 
 
 def _word(text: str) -> str:
-    word = " ".join(replace_emoji(text, " ").lower().split())
+    word = " ".join(replace_emoji(text[:MAX_READ], " ").lower().split())
     return word if any(character.isalnum() for character in word) else ""
 
 

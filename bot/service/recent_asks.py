@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from cachetools import FIFOCache
+from cachetools import FIFOCache, TTLCache
 
 from ...storage import ASK_LIFETIME, Ask, StorageError, Store, now
 from .async_store import AsyncStore
@@ -16,7 +16,8 @@ Key = tuple[int, int]  # chat and message
 class RecentAsks:
     def __init__(self, store: Store, database: AsyncStore) -> None:
         self._asks, self._database = store.asks, database
-        self._whole: FIFOCache[Key, tuple[Ask, Answer]] = FIFOCache(MAX_IN_MEMORY)
+        self._whole: TTLCache[Key, tuple[Ask, Answer]]
+        self._whole = TTLCache(MAX_IN_MEMORY, ASK_LIFETIME.total_seconds())
         self._unsaved: FIFOCache[Key, Ask] = FIFOCache(MAX_IN_MEMORY)
 
     async def keep(self, ask: Ask, answer: Answer, *, shown: bool = False) -> None:

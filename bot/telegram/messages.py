@@ -14,7 +14,7 @@ MAX_RICH_TEXT = 4096
 _CODE_FENCES: dict[str, str] = {MessageEntity.CODE: "`", MessageEntity.PRE: "```"}
 _RICH_PARTS = ("summary", "text", "alternative_text", "blocks", "items", "cells", "caption")
 # Copied from a right-to-left text of ours, a command brings these along.
-_DIRECTION_MARKS = re.compile("[\u200e\u200f\u2066-\u2069]")
+_DIRECTION_MARKS = "\u200f\u2068\u2069"
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ def command_in(message: Message) -> Invocation | None:
                 return None
             text = text_of(message)
             name, _, addressee = text[1 : entity.length].lower().partition("@")
-            argument = _DIRECTION_MARKS.sub("", text[entity.length :])
+            argument = text[entity.length :].strip(_DIRECTION_MARKS)
             return Invocation(name, addressee or None, argument.strip())
     return None
 

@@ -98,7 +98,7 @@ def test_an_unlearned_version_keeps_only_its_rows_and_the_one_before_serves(vers
 
 
 def test_beyond_its_budget_a_retrain_leaves_out_the_longest_texts(versions, monkeypatch):
-    monkeypatch.setattr(retraining, "MAX_CHARACTERS", 10_000)
+    monkeypatch.setattr(retraining, "MAX_TEXT_BYTES", 4000)
     long = [Lesson(number, f"{number} so tired " * 400, ("😴",)) for number in range(3)]
     report = retrain([Lesson(ADMIN, TEXT, ("🦆",), admin=True), *long], versions)
     assert (report.used, report.skipped) == (1, {"too_much": 3})

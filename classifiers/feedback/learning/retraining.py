@@ -25,11 +25,9 @@ from .taste import find_tastes
 from .teach import teach
 
 MAX_EXAMPLES = 3
-# These keep a retraining within 1 GB.
-MAX_LESSONS = 100_000
-MAX_CHARACTERS = 6_000_000
-_LONG_TEXT = 200
-_COST_OF_LONG_TEXT = 6  # for each character: few of a long text's terms are another's too
+# Keeps a retraining within 1 GB. In any script, a text has at most about one term for each byte.
+MAX_TEXT_BYTES = 3_000_000
+_LEAST_BYTES = 50  # what even the shortest lesson counts for
 
 
 def _within_budget(given: Iterable[Lesson]) -> tuple[list[Lesson], int]:
@@ -37,12 +35,10 @@ def _within_budget(given: Iterable[Lesson]) -> tuple[list[Lesson], int]:
     kept: list[tuple[int, int, Lesson]] = []
     total = number = 0
     for number, lesson in enumerate(given, 1):
-        length = len(lesson.text)
-        cost = length * _COST_OF_LONG_TEXT if length > _LONG_TEXT else MAX_CHARACTERS // MAX_LESSONS
-        cost = max(cost, length)
+        cost = max(len(lesson.text.encode(errors="replace")), _LEAST_BYTES)
         heapq.heappush(kept, (-cost, number, lesson))
         total += cost
-        while total > MAX_CHARACTERS:
+        while total > MAX_TEXT_BYTES:
             total += heapq.heappop(kept)[0]
     return [lesson for _, _, lesson in sorted(kept, key=lambda one: one[1])], number - len(kept)
 
