@@ -1,11 +1,9 @@
 """``mojimate run``"""
 
+import os
 from typing import Annotated
 
 import typer
-
-from ..bot import Settings
-from .chat import chat
 
 
 def run(
@@ -14,6 +12,12 @@ def run(
     ] = False,
 ) -> None:
     """Run the bot on Telegram: polling, or a webhook where one is configured."""
+    # Between two batches, numpy's spare threads spin and take a quarter of the processor time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+    from ..bot import Settings
+    from .chat import chat
+
     settings = Settings.load()
     if or_chat and settings.token is None:
         chat()
