@@ -8,7 +8,7 @@ from .text.chinese import to_traditional
 from .text.doc import MAX_TEXT_LENGTH, Doc, message_key, read
 from .text.emoji import REACTIONS, as_reaction, base_emoji, with_skin_tone
 from .text.labels import MOODS, Label, parse_label
-from .types import Memory, Offer, Request, Sentiment, Status, Suggestion
+from .types import Amount, Decoration, Memory, Offer, Request, Sentiment, Status, Suggestion
 
 Message = Doc  # the name in the example classifier of 0.1.0
 
@@ -16,7 +16,9 @@ __all__ = [
     "MAX_TEXT_LENGTH",
     "MOODS",
     "REACTIONS",
+    "Amount",
     "Classifier",
+    "Decoration",
     "Doc",
     "Label",
     "Memory",

@@ -1,31 +1,38 @@
 """The classifiers of the shipped model. `pyproject.toml` registers the functions at the end."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from .models.base import BLENDED, BaseModel, shipped
+from .languages import default_language
+from .models.base import FOREST, SVM, BaseModel, shipped
 from .models.folder import Array
 from .text.doc import Doc
 from .text.labels import MOODS
 
 
 class EmojiClassifier:
-    """Which emoji the author of such a post would use. It knows nothing of tact."""
+    """Which emoji the author of such a post would use. It knows nothing of safety."""
 
-    def __init__(self, base: BaseModel, members: Collection[str] = BLENDED) -> None:
-        self.base, self._members = base, members
-        self.labels = sorted({label for part in base.parts.values() for label in part.emoji_labels})
+    def __init__(self, base: BaseModel, members: Sequence[str] = (SVM, FOREST)) -> None:
+        self._base, self._members = base, members
+        self.labels = sorted({label for heads in base.emoji.values() for label in heads.labels})
         self._columns = {
-            language: np.searchsorted(self.labels, part.emoji_labels)
-            for language, part in base.parts.items()
+            code: np.searchsorted(self.labels, heads.labels) for code, heads in base.emoji.items()
         }
+
+    def _heads_for(self, doc: Doc) -> str:
+        code = doc.languages[0].code
+        return code if code in self._columns else default_language().code
 
     def predict(self, messages: Sequence[Doc]) -> Array:
         results = np.zeros((len(messages), len(self.labels)), np.float32)
-        for language, rows, vectors, habits in self.base.features(messages):
-            cells = np.array(rows)[:, None], self._columns[language]
-            results[cells] = self.base.parts[language].emoji(vectors, habits, self._members)
+        codes = list(map(self._heads_for, messages))
+        for code in set(codes):
+            rows = [row for row, own in enumerate(codes) if own == code]
+            features = self._base.reader.features([messages[row] for row in rows])
+            chances = self._base.emoji[code].probabilities(features.for_emoji, self._members)
+            results[np.array(rows)[:, None], self._columns[code]] = chances
         return results
 
 
@@ -33,22 +40,19 @@ class SentimentClassifier:
     labels = MOODS
 
     def __init__(self, base: BaseModel) -> None:
-        self.base = base
+        self._base = base
 
     def predict(self, messages: Sequence[Doc]) -> Array:
-        results = np.empty((len(messages), len(MOODS)), np.float32)
-        for language, rows, vectors, habits in self.base.features(messages):
-            results[rows] = self.base.parts[language].moods(vectors, habits)
-        return results
+        return self._base.mood.probabilities(self._base.reader.features(messages).for_mood)
 
 
 class SituationClassifier:
     def __init__(self, base: BaseModel) -> None:
-        self.base = base
+        self._base = base
         self.labels = [situation.name for situation in base.situations]
 
     def predict(self, messages: Sequence[Doc]) -> Array:
-        return self.base.situations_of(self.base.encoded(messages))
+        return self._base.situations_of(messages)
 
 
 def emoji_blend() -> EmojiClassifier:
@@ -56,11 +60,11 @@ def emoji_blend() -> EmojiClassifier:
 
 
 def emoji_svm() -> EmojiClassifier:
-    return EmojiClassifier(shipped(), ["svm"])
+    return EmojiClassifier(shipped(), [SVM])
 
 
 def emoji_forest() -> EmojiClassifier:
-    return EmojiClassifier(shipped(), ["forest"])
+    return EmojiClassifier(shipped(), [FOREST])
 
 
 def sentiment() -> SentimentClassifier:

@@ -1,72 +1,62 @@
-"""python -m mojimate.classifiers.rebuild CORPORA [--out FOLDER] [--phrasebook FOLDER] [--seed N]"""
+"""python -m mojimate.classifiers.rebuild CORPORA: trains the shipped model."""
 
+import hashlib
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import partial
-from multiprocessing import Manager
 from pathlib import Path
-from queue import Queue
-from threading import Thread
 from typing import Annotated
 
+import numpy as np
 import typer
-from joblib import Parallel, delayed, parallel_config
+from platformdirs import user_cache_path
 from rich.console import Console
 from rich.progress import Progress
 
 from .errors import MojimateError
-from .languages.phrasebook import LANGUAGES, PHRASEBOOK, read_situations
+from .languages import FOLDER
 from .models.base import SHIPPED
-from .training.recipe.assembly import write_base
-from .training.recipe.thing_names import compile_things
+from .text.language import WEIGHTS
 
-Update = tuple[str, str, float]
-
-
-def _send(updates: "Queue[Update | None]", language: str, stage: str, done: float) -> None:
-    updates.put((language, stage, done))
+PRETRAINED = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
-@contextmanager
-def _progress_bars() -> Iterator["Queue[Update | None]"]:
-    with Manager() as manager, Progress(console=Console(stderr=True)) as progress:
-        updates: Queue[Update | None] = manager.Queue()
-        bars = {language: progress.add_task(language, total=1) for language in LANGUAGES}
-
-        def draw() -> None:
-            while update := updates.get():
-                language, stage, done = update
-                progress.update(bars[language], description=f"{language}: {stage}", completed=done)
-
-        drawing = Thread(target=draw)
-        drawing.start()
-        try:
-            yield updates
-        finally:
-            updates.put(None)
-            drawing.join()
+def _digest(folders: list[Path], *settings: object) -> str:
+    """Checkpoints serve only the data and the recipe that they were made from."""
+    digest = hashlib.sha256(repr(settings).encode())
+    for path in sorted(path for folder in folders for path in folder.rglob("*")):
+        if path.suffix in (".txt", ".tsv", ".gz", ".py") or path.name == "language.toml":
+            digest.update(path.read_bytes())
+    return digest.hexdigest()[:12]
 
 
 def rebuild(
-    corpora: Annotated[Path, typer.Argument(help="Holds emoji/, sentiment/ and tables/.")],
+    corpora: Annotated[Path, typer.Argument(help="Holds emoji/, sentiment/, chat/ and tables/.")],
     out: Annotated[Path, typer.Option(help="Where to write the model.")] = SHIPPED,
-    phrasebook: Path = PHRASEBOOK,
+    phrasebook: Annotated[Path, typer.Option(help="A folder like languages/.")] = FOLDER,
+    pretrained: Annotated[str, typer.Option(help="The encoder's name or folder.")] = PRETRAINED,
+    checkpoints: Annotated[Path | None, typer.Option(help="By default in your cache.")] = None,
     seed: int = 0,
 ) -> None:
-    """Train the base model from a corpus folder and the phrasebook."""
+    """Train the base model from the corpora and the phrasebook. Run it again to resume."""
     try:
-        from .training.recipe.build import build
+        from .training.recipe import build, spelling
     except ModuleNotFoundError as error:
-        raise MojimateError(f"Rebuilding needs {error.name}: install the neural extra.") from None
-    situations, things = read_situations(phrasebook), compile_things(corpora / "tables")
-    # One thread each, because the order of a threaded sum would change the weights.
-    with _progress_bars() as updates, parallel_config("loky", inner_max_num_threads=1):
-        parts = Parallel(n_jobs=len(LANGUAGES))(
-            delayed(build)(language, corpora, phrasebook, seed, partial(_send, updates, language))
-            for language in LANGUAGES
-        )
-    print(write_base(out, dict(zip(LANGUAGES, parts, strict=True)), things, situations, seed))
+        raise MojimateError(f"Rebuilding needs {error.name}: install the rebuild extra.") from None
+    run = _digest([corpora, phrasebook, Path(build.__file__).parent], pretrained, seed)
+    folder = (checkpoints or user_cache_path("mojimate")) / run
+    with Progress(console=Console(stderr=True)) as progress:
+        bar = progress.add_task("reading", total=1)
+
+        def report(stage: str, done: float) -> None:
+            progress.update(bar, description=stage, completed=done)
+
+        recipe = build.Recipe(corpora, phrasebook, pretrained, folder, seed, report)
+        version = recipe.build(out)
+        if out == SHIPPED:
+            rows = [*recipe.phrases, *recipe.chat, *recipe.labelled]
+            np.savez_compressed(
+                WEIGHTS, allow_pickle=False, **spelling.fit_spelling(rows, phrasebook, seed)
+            )
+    print(version)
 
 
 if __name__ == "__main__":

@@ -6,8 +6,12 @@ from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from typing import Protocol
 
+from .builtin import EmojiClassifier
 from .errors import ModelError, MojimateError, UnknownClassifierError
+from .models.base import BASE_KIND, BaseModel
+from .models.convolutional_base import CONVOLUTIONAL_BASE_KIND, ConvolutionalBase
 from .models.folder import Array, read_manifest
+from .models.trained.kinds import Kind
 from .text.doc import Doc
 
 ENTRY_POINT_GROUP = "mojimate.classifiers"
@@ -31,13 +35,11 @@ def _from_entry_point(entry: EntryPoint) -> Classifier:
 
 
 def _from_folder(folder: Path) -> Classifier:
-    from .builtin import EmojiClassifier
-    from .models.base import BASE_KIND, BaseModel
-    from .models.trained.kinds import Kind
-
     kind = read_manifest(folder).get("kind")
     if kind == BASE_KIND:
-        return EmojiClassifier(BaseModel(folder))
+        return EmojiClassifier(BaseModel.load(folder))
+    if kind == CONVOLUTIONAL_BASE_KIND:
+        return ConvolutionalBase(folder)
     if kind in list(Kind):
         from .models.trained.model import TrainedModel
 
@@ -54,6 +56,13 @@ class Registry:
 
     def names(self) -> list[str]:
         return sorted(self._factories)
+
+    def base_model(self, name_or_folder: str | Path) -> BaseModel | None:
+        """The rebuilt base model, if that is what a folder holds."""
+        folder = Path(name_or_folder).expanduser()
+        is_folder = name_or_folder not in self._factories and folder.is_dir()
+        is_base = is_folder and read_manifest(folder).get("kind") == BASE_KIND
+        return BaseModel.load(folder) if is_base else None
 
     def load(self, name_or_folder: str | Path) -> Classifier:
         if name_or_folder in self._factories:

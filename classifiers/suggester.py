@@ -2,7 +2,8 @@
 
 import copy
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
@@ -13,21 +14,22 @@ from .builtin import EmojiClassifier, SentimentClassifier
 from .errors import ModelError, MojimateError
 from .feedback.learned import Learned
 from .feedback.versions import Versions
-from .models.base import by_language, shipped
+from .models.base import BaseModel, shipped
 from .models.folder import Array
-from .ranking.feelings import Feeling, Feelings, Opinions
-from .ranking.selection import Findings, compose
-from .ranking.things import Things
+from .ranking.candidates import Candidates
+from .ranking.findings import Findings
+from .ranking.placing import MAX_SENTENCES, Part, place
+from .ranking.selection import compose
 from .registry import Classifier, Registry
-from .safety.detector import Assessor
 from .text.doc import Doc, read
 from .text.emoji import is_emoji
 from .text.labels import MOODS
-from .types import MAX_MORE, MAX_SUGGESTIONS, Memory, Request, Suggestion
+from .text.sentences import Span, sentences
+from .types import Amount, Decoration, Memory, Request, Suggestion
 
 logger = logging.getLogger(__name__)
 
-_SHORTEST_PUBLIC = 3  # a word or two cannot show the register
+Named = str | Path | Classifier
 
 
 def _check_labels(classifier: Classifier, sentiment: Classifier) -> None:
@@ -47,21 +49,16 @@ class Suggester:
         sentiment: Classifier,
         *,
         name: str = "emoji",
+        base: BaseModel | None = None,
         versions: Versions | None = None,
         max_emoji_version: float = 14.0,
     ) -> None:
         _check_labels(classifier, sentiment)
-        self._classifier, self._sentiment, self._name = classifier, sentiment, name
+        self._classifier, self._sentiment = classifier, sentiment
         self._max_emoji_version = max_emoji_version
-        self._is_blended = isinstance(classifier, EmojiClassifier)
-        self._base = classifier.base if isinstance(classifier, EmojiClassifier) else shipped()
-        self._assessor = Assessor(self._base)
-        self._feelings = {
-            language: Feelings(self._base.situations, language, classifier.labels)
-            for language in self._base.parts
-        }
+        self._base = base or shipped()
+        self._candidates = Candidates(self._base, classifier.labels, name)
         self._mood_columns = np.array([[a == b for b in MOODS] for a in sentiment.labels], "f4")
-        self._things = Things(self._base.thing_names, self._base.thing_keywords)
         self._versions = versions
         self._stamp: object = None
         self._learned: Learned | None = None
@@ -71,23 +68,26 @@ class Suggester:
     def load(
         cls,
         *,
-        classifier: str | Path = "emoji",
-        sentiment: str | Path = "sentiment",
+        classifier: Named = "emoji",
+        sentiment: Named = "sentiment",
         versions: Versions | None = None,
         max_emoji_version: float = 14.0,
     ) -> Self:
-        """Classifiers go by registry name or model folder. `versions` adds what was learned."""
-        registry = Registry()
-        emoji = registry.load(classifier)
-        # A rebuilt base model brings its own sentiment MLP along.
-        if sentiment == "sentiment" and isinstance(emoji, EmojiClassifier):
-            moods: Classifier = SentimentClassifier(emoji.base)
-        else:
-            moods = registry.load(sentiment)
+        """A classifier is a registered name, a model folder or an object.
+
+        Without `versions`, nothing that a retraining learned is used.
+        """
+        registry, name, base = Registry(), type(classifier).__name__, None
+        if isinstance(classifier, str | Path):
+            name, base = Path(classifier).name, registry.base_model(classifier)
+            classifier = EmojiClassifier(base) if base else registry.load(classifier)
+        if base and sentiment == "sentiment":  # a rebuilt base model brings its own MLP along
+            sentiment = SentimentClassifier(base)
         return cls(
-            emoji,
-            moods,
-            name=Path(classifier).name,
+            classifier,
+            registry.load(sentiment) if isinstance(sentiment, str | Path) else sentiment,
+            name=name,
+            base=base,
             versions=versions,
             max_emoji_version=max_emoji_version,
         )
@@ -116,8 +116,8 @@ class Suggester:
         twin._versions, twin._learned = None, learned
         return twin
 
-    def encode(self, messages: Sequence[Doc]) -> Array:
-        return self._base.vectors(messages)
+    def encode(self, docs: Sequence[Doc]) -> Array:
+        return self._base.reader.features(docs).vectors
 
     def suggest(
         self, text: str, context: str | None = None, *, memory: Memory | None = None
@@ -134,41 +134,43 @@ class Suggester:
         ]
 
     def answer(self, requests: Sequence[Request]) -> list[Suggestion]:
-        """Requests that are answered together cost a fraction each."""
         return [
             compose(found, request.memory, self._max_emoji_version)
             for batch in batches(requests, lambda request: len(request.doc.text))
-            for request, found in zip(batch, self.find([r.doc for r in batch]), strict=True)
+            for request, found in zip(batch, self.find(batch), strict=True)
         ]
 
-    def _feel(self, messages: Sequence[Doc], situations: Array, usage: Array) -> list[Feeling]:
-        moods = np.asarray(self._sentiment.predict(messages)) @ self._mood_columns + 1e-6
-        feelings: dict[int, Feeling] = {}
-        for language, rows, vectors in by_language(self._base.encoded(messages)):
-            part, own = self._base.parts[language], [messages[row] for row in rows]
-            publicness = part.register.probabilities(vectors)[:, 1:]
-            publicness *= [[len(message.words) >= _SHORTEST_PUBLIC] for message in own]
-            strange = np.array([[part.encoder.unknown_share(message.words)] for message in own])
-            opinions = Opinions(situations[rows], moods[rows], usage[rows], publicness, strange)
-            feelings.update(zip(rows, self._feelings[language].judge(own, opinions), strict=True))
-        return [feelings[row] for row in range(len(messages))]
+    def decorate(self, text: str) -> str:
+        """The whole message, with emoji where a person would put them."""
+        return self.decoration(Request(read(text))).decorated
 
-    def find(self, messages: Sequence[Doc]) -> list[Findings]:
+    def decoration(
+        self,
+        request: Request,
+        amount: Amount = Amount.USUAL,
+        protected: Iterable[Span] = (),
+        limit: int | None = None,
+    ) -> Decoration:
+        """Nothing lands inside a `protected` span, and it grows to no more than `limit`."""
+        doc = request.doc
+        found = [] if doc.unsupported else sentences(doc.text, protected)
+        spread = found[:: 1 + (len(found) - 1) // MAX_SENTENCES or 1]
+        parts = {one: read(doc.text[one.start : one.end], hint=doc.language) for one in spread}
+        memory = request.memory if len(found) == 1 else replace(request.memory, emoji=(), mood=None)
+        asked = (replace(request, doc=part, memory=memory) for part in parts.values())
+        whole, *answers = self.answer([request, *asked])
+        return place(
+            whole, list(map(Part, parts, parts.values(), answers)), doc.emoji, amount, limit
+        )
+
+    def find(self, requests: Sequence[Request]) -> list[Findings]:
         """All that the models say, before a person's memory and the final choice."""
-        things = [self._things.find(message.words) for message in messages]
-        cares, situations = self._assessor.assess(messages, things)
-        usage = np.asarray(self._classifier.predict(messages))
-        feelings = self._feel(messages, situations, usage)
-        findings = [
-            Findings(message, feeling, named, care, self._name)
-            for message, feeling, named, care in zip(messages, feelings, things, cares, strict=True)
-        ]
-        if not self._is_blended:
-            for found, row in zip(findings, usage, strict=True):
-                best = np.argsort(-row, kind="stable")[: MAX_SUGGESTIONS + MAX_MORE]
-                labels = self._classifier.labels
-                found.own_ranking = [(labels[at], float(row[at])) for at in best if row[at] > 0]
-        if learned := self._learned:
-            for found, vector in zip(findings, self.encode(messages), strict=True):
+        docs, learned = [request.doc for request in requests], self._learned
+        situations = self._base.situations_of(docs)
+        usage = np.asarray(self._classifier.predict(docs), np.float32)
+        moods = np.asarray(self._sentiment.predict(docs), np.float32) @ self._mood_columns + 1e-6
+        findings = list(map(self._candidates.find, requests, situations, moods, usage))
+        if learned:
+            for found, vector in zip(findings, self.encode(docs), strict=True):
                 learned.amend(found, vector)
         return findings

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 from typing import Any
 
 from .safety.care import Care
@@ -70,11 +70,18 @@ class Suggestion:
     sentiment: Sentiment
     emoji: tuple[Offer, ...] = ()
     more: tuple[str, ...] = ()
+    others: tuple[str, ...] = ()
+    """Emoji of other feelings, in case the message was misread."""
     reaction: str | None = None
     situation: str = ""
     language: str | None = None
     advert: bool = False
+    """It may be an advert, a scam or pasted code."""
     has_code: bool = False
+    importance: float = 0.0
+    """The chance that it tells of a big moment, good or bad."""
+    routine: bool = False
+    """An acknowledgement, a plan or small talk."""
     care: Care = field(default_factory=Care)
 
     @property
@@ -88,7 +95,7 @@ class Suggestion:
     @property
     def needs_support(self) -> bool:
         """Whether the kind line is due, alone or beside the emoji."""
-        return self.self_harm
+        return self.care.needs_support
 
     def allows(self, emoji: str) -> bool:
         """Whether tact lets anybody attach this emoji to the message."""
@@ -104,4 +111,32 @@ class Suggestion:
             "status": self.status.value,
             "situation": self.situation or None,
             "grave": self.grave,
+            "self_harm": self.self_harm,
+            "language": self.language,
         }
+
+
+class Amount(IntEnum):
+    """How many emoji a decorated message gets."""
+
+    FEWER = -1
+    USUAL = 0
+    MORE = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Decoration:
+    suggestion: Suggestion
+    """For the message as a whole."""
+    insertions: tuple[tuple[int, str], ...]
+    """In order: a place in the text, and the emoji, perhaps with a space, that goes before it."""
+    grave: bool
+    needs_support: bool
+
+    @property
+    def decorated(self) -> str:
+        text, pieces, start = self.suggestion.text, [], 0
+        for at, added in self.insertions:
+            pieces += [text[start:at], added]
+            start = at
+        return "".join([*pieces, text[start:]])

@@ -17,6 +17,7 @@ COMMANDS = {
         "run": "Run the bot on Telegram.",
         "chat": "Talk to the bot in the terminal.",
         "suggest": "Print the emoji and the mood for a text.",
+        "decorate": "Print a text with emoji placed in it.",
         "predict": "Print one classifier's own ranking.",
     },
     "Look after it": {

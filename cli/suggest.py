@@ -6,13 +6,13 @@ from typing import Annotated
 
 import typer
 
-from ..classifiers import Status, Suggestion
+from ..classifiers import MojimateError, Request, Status, Suggestion, read
 from .lines import AsJson, Text, answer_lines
 
 _NO_ANSWER = {
     Status.EMPTY: "",
     Status.NO_WORDS: "(no words to read)",
-    Status.UNSUPPORTED: "(not Chinese or English)",
+    Status.UNSUPPORTED: "(in a language that Mojimate does not read)",
 }
 
 
@@ -31,8 +31,23 @@ def _as_text(suggestion: Suggestion, explain: bool) -> str:
     if not explain:
         return " ".join(offer.emoji for offer in suggestion.emoji) + f"  {mood}"
     offers = (f"{o.emoji} {o.score:.2f} {o.source}: {o.reason}" for o in suggestion.emoji)
-    tact = ["tact: grave news"] if suggestion.grave else []
-    return " | ".join([mood, *tact, *(offer.removesuffix(": ") for offer in offers)])
+    safety = ["safety: grave news"] if suggestion.grave else []
+    return " | ".join([mood, *safety, *(offer.removesuffix(": ") for offer in offers)])
+
+
+def _request_in(line: str, context: str | None) -> Request:
+    try:
+        given = json.loads(line)
+        text, context = given["text"], given.get("context", context)
+    except (ValueError, LookupError, TypeError, RecursionError):
+        text = None
+    if not isinstance(text, str) or not isinstance(context, str | None):
+        raise MojimateError('With --jsonl each line must be like {"text": "…", "context": "…"}.')
+    return _request(text.encode(errors="replace").decode(), context)
+
+
+def _request(text: str, context: str | None) -> Request:
+    return Request(read(text), context=read(context) if context else None)
 
 
 def suggest(
@@ -42,15 +57,20 @@ def suggest(
         bool,
         typer.Option("--explain", help="Show the situation, words and classifier behind each."),
     ] = False,
+    context: Annotated[str | None, typer.Option(help="The message that it replies to.")] = None,
+    jsonl: Annotated[
+        bool, typer.Option("--jsonl", help='Each line is {"text": …, "context": …}.')
+    ] = False,
 ) -> None:
     """Print the emoji and the mood that the bot would offer."""
     from ..bot.settings import Settings
 
     suggester = Settings.load().load_suggester()
+    ask = _request_in if jsonl else _request
     show = _as_json if as_json else _as_text
 
     def answer(texts: Sequence[str]) -> list[str]:
         suggester.refresh()
-        return [show(suggestion, explain) for suggestion in suggester.suggest_many(texts)]
+        return [show(suggester.answer([ask(line, context)])[0], explain) for line in texts]
 
     answer_lines(text, answer, as_json)

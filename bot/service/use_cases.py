@@ -274,7 +274,7 @@ class Service:
 
     def _answer_all(self, questions: list[_Question]) -> list[Answer]:
         """Runs in the batcher's thread."""
-        docs = [read(one.text) for one in questions]
+        docs = [read(one.text, hint=one.caller.language) for one in questions]
         keys = [key_of(doc) or doc.text for doc in docs]
         corrections = [NO_CORRECTION] * len(questions)
         if to_load := [at for at, one in enumerate(questions) if one.load]:

@@ -5,20 +5,20 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from ..errors import ModelError
 from ..models.folder import Array, Arrays, prefixed, read_arrays, read_manifest, reading, under
 from ..models.heads import Forest, Head, Linear, Mlp
+from ..ranking.findings import Findings
 from ..safety.care import emoji_kinds
 from ..text.doc import Doc, key_of
+from ..text.wordlists import listed
+from ..types import Offer
 from .tastes import Tastes
-from .terms import content_words, negators, terms_of
-
-if TYPE_CHECKING:
-    from ..ranking.selection import Findings
+from .terms import content_words, terms_of
 
 LEARNED_KIND = "learned"
 HEADS: dict[str, type[Head]] = {"svm": Linear, "forest": Forest, "mlp": Mlp}
@@ -69,7 +69,9 @@ class Cues:
         for number in {n for word in own for n in self._near_by_word.get(word, ())}:
             words, label = self.near[number]
             overlap = len(own.intersection(words)) / len(own.union(words))
-            if overlap >= _CLOSE and negators().isdisjoint(own.symmetric_difference(words)):
+            if overlap >= _CLOSE and listed(message.languages, "negators").isdisjoint(
+                own.symmetric_difference(words)
+            ):
                 cues.append((label, overlap, "a similar message"))
         return {label: (strength, wording) for label, strength, wording in sorted(cues)}
 
@@ -134,16 +136,16 @@ class Learned:
     mood: Teaching
     tastes: Tastes
 
-    def amend(self, found: "Findings", vector: Array) -> None:
-        feeling, message = found.feeling, found.message
+    def amend(self, found: Findings, vector: Array) -> None:
         self.tastes.reorder(found)
-        found.learned_mood = self.mood.judge(message, vector)
-        found.learned = self.emoji.judge(message, vector)
-        if (
-            feeling.situation.gravity
-        ):  # too faint for tact, but a word is not reason enough to laugh
-            merry = emoji_kinds()["merry"]
-            found.learned = [v for v in found.learned if v.reason == _SAME or v.label not in merry]
+        found.learned_mood = next((v.label for v in self.mood.judge(found.doc, vector)), None)
+        # Gravity may be too faint for safety, but a word is not reason enough to laugh.
+        unwanted = emoji_kinds()["merry"] if found.situation.gravity else frozenset()
+        found.learned = [
+            Offer(verdict.label, verdict.score, "learned", verdict.reason)
+            for verdict in self.emoji.judge(found.doc, vector)
+            if verdict.reason == _SAME or verdict.label not in unwanted
+        ]
 
     def saved(self) -> tuple[dict[str, Any], Arrays]:
         (emoji, emoji_arrays), (mood, mood_arrays) = self.emoji.saved(), self.mood.saved()
@@ -158,7 +160,7 @@ class Learned:
             if manifest["base"] != base_version:
                 raise ModelError(
                     f"Version {folder.name} was learned on another shipped model. "
-                    "The feedback is kept: retrain to apply it to this one."
+                    "The bot rebuilds it from the same feedback; so does `mojimate retrain`."
                 )
             emoji, mood = (
                 Teaching.restored(manifest[part], under(part, arrays)) for part in ("emoji", "mood")

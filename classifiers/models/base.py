@@ -1,153 +1,152 @@
-"""The shipped model: for each language an encoder, and the heads that read its vectors."""
+"""The shipped model: the encoder, the n-grams, and the heads that read both."""
 
-from collections.abc import Collection, Iterator, Sequence
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..errors import ModelError
-from ..languages.phrasebook import LANGUAGES, Situation
-from ..text.doc import PUNCTUATION, Doc
-from .convolution import Encoder, Words
-from .folder import Array, Arrays, read_arrays, read_manifest, reading, under, unpack_strings
-from .heads import Forest, Given, Head, Linear, Mlp, softmax
-from .ngrams import Lexical
+from ..languages.phrasebook import Situation
+from ..text.doc import Doc
+from .encoder import Encoded, Encoder
+from .folder import (
+    Array,
+    Arrays,
+    Manifest,
+    read_arrays,
+    read_manifest,
+    reading,
+    under,
+    unpack_strings,
+)
+from .heads import Forest, Linear, Mlp, softmax
+from .ngrams import Ngrams
 
-BASE_KIND = "base"
+BASE_KIND = "multilingual-base"
 SHIPPED = Path(__file__).with_name("shipped")
-BLENDED: dict[str, type[Head]] = {
-    "svm": Linear,
-    "forest": Forest,
-    "softmax": Linear,
-    "lexical": Given,
-}
-
-_ENGLISH_MAJORITY = 2
+SVM, FOREST = "svm", "forest"
+FEELINGS = 9  # n-gram columns for the moods and the feelings that people labelled
 
 
-class Encoded(NamedTuple):
-    language: str
-    words: Words
-    vector: Array
+class Features(NamedTuple):
+    """What the heads read, with a row for each text."""
+
+    vectors: Array
+    wording: Array
+    """The n-gram SVM's margin for each situation."""
+    feelings: Array
+    usage: Array
+    """The n-grams as a vector that was trained to predict authors' emoji."""
+    lengths: Array
+    """The logarithm of the number of words."""
+
+    @property
+    def for_emoji(self) -> Array:
+        return np.hstack([self.usage, self.feelings, self.vectors])
+
+    @property
+    def for_mood(self) -> Array:
+        return np.hstack([self.usage, self.feelings, self.vectors[:, : self.vectors.shape[1] // 2]])
 
 
-class LanguageModel:
-    def __init__(self, arrays: Arrays) -> None:
-        self.encoder = Encoder(under("encoder", arrays))
-        self.emoji_labels = unpack_strings(arrays["emoji_labels"])
-        self.habits = Lexical(under("habits", arrays))
-        """Scores for each emoji label and then each mood, from the wording of public posts."""
-        self._emoji_heads = {
-            name: kind.from_arrays(under(name, arrays)) for name, kind in BLENDED.items()
-        }
-        self._blend = dict(zip(BLENDED, arrays["blend"].tolist(), strict=True))
-        self._sentiment = Mlp.from_arrays(under("sentiment", arrays))
-        self._habit_in_mood = arrays["habit_in_mood"]
-        self._situation = Linear.from_arrays(under("situation", arrays))
-        self.register = Linear.from_arrays(under("register", arrays))
-        """Everyday chat, or a public comment."""
-        self._wording = Lexical(under("wording", arrays))
-        self._wording_in_situation = arrays["wording_in_situation"]
+class FeatureReader:
+    """Reads each text once, however many classifiers ask."""
 
-    def situations(self, texts: Sequence[Words], vectors: Array) -> Array:
-        wording = self._wording.scores(texts) * self._wording_in_situation
-        return softmax(self._situation.logits(vectors) + wording)
+    def __init__(self, encoder: Encoder, ngrams: Ngrams, situations: int) -> None:
+        self.encoder, self.ngrams = encoder, ngrams
+        self._ends = [encoder.size, encoder.size + situations, encoder.size + situations + FEELINGS]
 
-    def moods(self, vectors: Array, habits: Array) -> Array:
-        by_habit = habits[:, len(self.emoji_labels) :] * self._habit_in_mood
-        return softmax(self._sentiment.logits(vectors) + by_habit)
+    def encoded(self, doc: Doc) -> Encoded:
+        if self.encoder not in doc.computed:
+            doc.computed[self.encoder] = self.encoder.read(doc.plain)
+        encoded: Encoded = doc.computed[self.encoder]
+        return encoded
 
-    def emoji(self, vectors: Array, habits: Array, members: Collection[str]) -> Array:
-        """The weighted geometric mean of some of the emoji heads."""
-        own_habits = habits[:, : len(self.emoji_labels)]
-        logits = sum(
-            self._emoji_heads[name].logits(own_habits if name == "lexical" else vectors)
-            * self._blend[name]
-            for name in members
+    def _row(self, doc: Doc) -> Array:
+        if self not in doc.computed:
+            parts = self.encoded(doc).vector, self.ngrams.scores(doc.folded, doc.negated)
+            length = [math.log1p(min(len(doc.words), 60))]
+            doc.computed[self] = np.concatenate([*parts, length], dtype=np.float32)
+        row: Array = doc.computed[self]
+        return row
+
+    def features(self, docs: Sequence[Doc]) -> Features:
+        rows = np.array([self._row(doc) for doc in docs])
+        a, b, c = self._ends
+        return Features(rows[:, :a], rows[:, a:b], rows[:, b:c], rows[:, c:-1], rows[:, -1:])
+
+
+@dataclass(frozen=True)
+class SituationHead:
+    """The encoder's own layer and the n-gram SVMs, each trusted by the text's length."""
+
+    layer: Array
+    trust: Array
+    feelings: Array
+    bias: Array
+
+    def logits(self, features: Features) -> Array:
+        trust = self.trust[0] + features.lengths * self.trust[1]
+        return np.asarray(
+            trust[:, :1] * (features.vectors[:, : len(self.layer)] @ self.layer)
+            + trust[:, 1:2] * features.wording
+            + trust[:, 2:] * (features.feelings @ self.feelings)
+            + self.bias
         )
-        return softmax(np.asarray(logits) / sum(self._blend[name] for name in members))
+
+
+class EmojiHeads:
+    """The emoji that authors use in one language, or in all that have no heads of their own."""
+
+    def __init__(self, arrays: Arrays) -> None:
+        self.labels = unpack_strings(arrays["labels"])
+        self._svm = Linear.from_arrays(under(SVM, arrays))
+        self._forest = Forest.from_arrays(under(FOREST, arrays))
+        self._narrowing = Linear.from_arrays(under("narrowing", arrays))
+        self._shares = dict(zip((SVM, FOREST), arrays["shares"].tolist(), strict=True))
+
+    def probabilities(self, rows: Array, members: Sequence[str]) -> Array:
+        """One member's, or the weighted geometric mean of both."""
+        logits = [
+            self._svm.logits(rows)
+            if name == SVM
+            else self._forest.logits(self._narrowing.scores(rows))
+            for name in members
+        ]
+        if len(members) == 1:
+            return softmax(logits[0])
+        return softmax(sum(map(np.multiply, logits, map(self._shares.get, members))))
 
 
 class BaseModel:
-    def __init__(self, folder: Path) -> None:
-        manifest = read_manifest(folder)
-        if manifest.get("kind") != BASE_KIND:
-            raise ModelError(f"The model in {folder} is not a base model.")
-        arrays = read_arrays(folder)
-        with reading(folder):
-            self.version: str = manifest["version"]
-            self.situations = [Situation(**facts) for facts in manifest["situations"]]
-            self.parts = {name: LanguageModel(under(name, arrays)) for name in LANGUAGES}
-            self.thing_names, self.thing_keywords = (
-                dict(line.split("\t") for line in unpack_strings(arrays[f"things.{kind}"]))
-                for kind in ("names", "keywords")
-            )
-
-    def language_of(self, words: Words) -> str:
-        """Which part reads these words. The Chinese one also knows everyday English."""
-        latin = [word for word in words if word.isascii() and word not in PUNCTUATION]
-        han = sum(not word.isascii() and word not in PUNCTUATION for word in words)
-        if han:
-            return "en" if sum(map(str.isalpha, latin)) > _ENGLISH_MAJORITY * han else "zh"
-        english, chinese = self.parts["en"].encoder, self.parts["zh"].encoder
-        is_chinese_slang = latin and all(  # 666, yyds
-            word.isdigit() or (chinese.knows(word) and not english.knows(word)) for word in latin
+    def __init__(self, manifest: Manifest, arrays: Arrays, encoder: Encoder) -> None:
+        self.version: str = manifest["version"]
+        self.situations = [Situation(**facts) for facts in manifest["situations"]]
+        self.encoder, self.ngrams = encoder, Ngrams(under("ngrams", arrays))
+        self.reader = FeatureReader(encoder, self.ngrams, len(self.situations))
+        self._situation = SituationHead(**under("situation", arrays))
+        self.emoji = {
+            code: EmojiHeads(under(f"emoji.{code}", arrays)) for code in manifest["emoji"]
+        }
+        self.mood = Mlp.from_arrays(under("mood", arrays))
+        self.sense = Mlp.from_arrays(under("sense", arrays))
+        self.replies, self.ranker, self.thing_names = (
+            under(part, arrays) for part in ("replies", "ranker", "things")
         )
-        return "zh" if is_chinese_slang else "en"
 
-    def encode(self, texts: Sequence[Words]) -> list[Encoded]:
-        languages = [self.language_of(words) for words in texts]
-        vectors: dict[str, Iterator[Array]] = {}
-        for name in set(languages):
-            own = [words for words, its in zip(texts, languages, strict=True) if its == name]
-            vectors[name] = iter(self.parts[name].encoder.encode(own))
-        return [
-            Encoded(name, words, next(vectors[name]))
-            for name, words in zip(languages, texts, strict=True)
-        ]
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        manifest, arrays = read_manifest(folder), read_arrays(folder)
+        with reading(folder):
+            return cls(manifest, arrays, Encoder(folder))
 
-    def encoded(self, messages: Sequence[Doc], also: Sequence[Words] = ()) -> list[Encoded]:
-        """Each message is encoded once, however many classifiers ask. `also` shares the pass."""
-        new = [message for message in messages if self not in message.computed]
-        if not new and not also:
-            return [message.computed[self] for message in messages]
-        found = self.encode([*(message.words for message in new), *also])
-        for message, text in zip(new, found, strict=False):
-            message.computed[self] = text
-        return [message.computed[self] for message in messages] + found[len(new) :]
-
-    def vectors(self, messages: Sequence[Doc]) -> Array:
-        return np.array([text.vector for text in self.encoded(messages)])
-
-    def features(self, messages: Sequence[Doc]) -> Iterator[tuple[str, list[int], Array, Array]]:
-        """Each language, with the numbers, the vectors and the habit scores of its messages."""
-        for language, rows, vectors in by_language(self.encoded(messages)):
-            habits, own = self.parts[language].habits, [messages[row] for row in rows]
-            if new := [message for message in own if habits not in message.computed]:
-                for message, scores in zip(new, habits.scores([m.words for m in new]), strict=True):
-                    message.computed[habits] = scores
-            yield language, rows, vectors, np.array([message.computed[habits] for message in own])
-
-    def situations_of(self, encoded: Sequence[Encoded]) -> Array:
-        results = np.empty((len(encoded), len(self.situations)), np.float32)
-        for language, rows, vectors in by_language(encoded):
-            texts = [encoded[row].words for row in rows]
-            results[rows] = self.parts[language].situations(texts, vectors)
-        return results
-
-
-def by_language(encoded: Sequence[Encoded]) -> Iterator[tuple[str, list[int], Array]]:
-    """Each language, with the numbers and the vectors of its texts."""
-    if len(encoded) == 1:
-        yield encoded[0].language, [0], encoded[0].vector[None]
-        return
-    for language in {text.language for text in encoded}:
-        rows = [row for row, text in enumerate(encoded) if text.language == language]
-        yield language, rows, np.array([encoded[row].vector for row in rows])
+    def situations_of(self, docs: Sequence[Doc]) -> Array:
+        return softmax(self._situation.logits(self.reader.features(docs)))
 
 
 @cache
 def shipped() -> BaseModel:
-    return BaseModel(SHIPPED)
+    return BaseModel.load(SHIPPED)

@@ -1,4 +1,4 @@
-"""Turns words into a dense vector: word vectors, a convolution over neighbours, and pooling."""
+"""The convolutional encoder of which a model trained with 0.1.0 may carry a copy."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from ..text.negation import roles_of
+from ..text.words import PUNCTUATION
 from .folder import Array, Arrays, unpack_strings
 
 Words = Sequence[str]
@@ -14,6 +14,39 @@ Words = Sequence[str]
 _PIECE_LENGTHS = (3, 4, 5)
 _LONGEST_WORD = 24
 _UNKNOWN_WORDS_KEPT = 4096
+
+
+# Its weights were fitted to exactly these words and this reach.
+_NEGATORS = frozenset(
+    "no not never without dont didnt doesnt isnt wasnt arent werent wont neither nor havent hasnt "
+    "aint nobody noone none nothing hardly barely zero cant cannot couldnt wouldnt shouldnt 不 没 "
+    "没有 别 不要 不想 不是 不吃 不喝 不去 不用 不能 不会 不爱 不再 不买 不养 不看 不打 不玩 没带 "
+    "没吃 没去 没买 不准 不许 并非 再也不 从不 从来不 不太 不怎么 并不 没什么 没啥 毫无 毫不 没人 "
+    "不够 不算 不大 未 并未 并没有 从未 从没 绝不 算不上 谈不上 没法 无法".split()
+)
+_TURNS = frozenset(
+    "but however yet except unfortunately sadly luckily thankfully fortunately 但 但是 可是 不过 "
+    "然而 结果 可惜 没想到 谁知 谁知道 却 幸好 还好 好在 幸亏".split()
+)
+_NEGATION_REACH = 4
+NEGATED, EARLIER_CLAUSE, BEFORE_TURN = 1, 2, 4
+
+
+def roles_of(words: Words) -> list[int]:
+    """The sum of each word's place in its sentence and, if it applies, `NEGATED`."""
+    negated, negated_until, clause_start, turn = [], 0, 0, 0
+    for at, word in enumerate(words):
+        if word in _NEGATORS:
+            negated_until = at + 1 + _NEGATION_REACH
+        elif word in _TURNS or word in PUNCTUATION:
+            negated_until = 0
+            if at + 1 < len(words) and words[at + 1] not in PUNCTUATION:
+                clause_start, turn = at, at if word in _TURNS else turn
+        negated.append(at < negated_until and word not in _NEGATORS)
+    return [
+        is_negated + (BEFORE_TURN if at < turn else EARLIER_CLAUSE * (at < clause_start))
+        for at, is_negated in enumerate(negated)
+    ]
 
 
 def pieces(word: str) -> list[str]:

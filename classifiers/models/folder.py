@@ -3,7 +3,7 @@
 import json
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from ..atomic import replacing
 from ..errors import ModelError
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 ARRAYS = "arrays.npz"
 
@@ -53,10 +53,17 @@ def read_arrays(folder: Path) -> Arrays:
         return dict(np.load(file, allow_pickle=False))
 
 
-def write_model(folder: Path, manifest: Mapping[str, Any], arrays: Mapping[str, Any]) -> None:
+def write_model(
+    folder: Path,
+    manifest: Mapping[str, Any],
+    arrays: Mapping[str, Any],
+    add_files: Callable[[Path], None] | None = None,
+) -> None:
     folder.parent.mkdir(parents=True, exist_ok=True)
     with replacing(folder) as draft:
         draft.mkdir()
+        if add_files:
+            add_files(draft)
         text = json.dumps({"format": FORMAT, **manifest}, ensure_ascii=False, indent=1)
         (draft / MANIFEST).write_text(text + "\n", encoding="utf-8")
         np.savez_compressed(draft / ARRAYS, allow_pickle=False, **arrays)

@@ -1,54 +1,51 @@
-"""A linear model over a message's own words, word pairs and spelling.
+"""Linear models over a text's words, word pairs and spelling.
 
-The encoder knows what words mean, and this remembers how they were used; together they do
-better than either alone.
+The encoder knows what words mean. These remember slang, laughter and typos, which it misses.
 """
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import accumulate, chain, pairwise
+from itertools import pairwise
 
 import numpy as np
 
-from ..text.negation import BEFORE_TURN, NEGATED, roles_of
-from .convolution import Words, pieces
-from .folder import Array, Arrays, unpack_strings
+from ..text.chinese import HAS_HAN
+from .folder import Array, Arrays
+from .tfidf import TfIdf
 
-_WORDS_KEPT = 4096
-
-
-def word_terms(word: str, role: int) -> list[str]:
-    """A negated word is a term of its own, and one before a turn counts for less."""
-    if role >= BEFORE_TURN:
-        return [f"={word}"] * (role == BEFORE_TURN)
-    return [f"=!{word}"] if role & NEGATED else [f"={word}", *pieces(word)]
+_LONGEST_WORD = 24
+_WORDS_READ = 400
 
 
-def pair_terms(words: Words) -> list[str]:
-    return [f"{first} {second}" for first, second in pairwise(("^", *words, "$"))]
+@lru_cache(maxsize=4096)
+def _word_terms(word: str) -> tuple[str, ...]:
+    if word.isdigit():
+        return f"={word}", f"<{len(word)} digits>"
+    if HAS_HAN.match(word):
+        return f"={word}", *word, *(map("".join, pairwise(word)) if len(word) > 2 else ())
+    marked = f"<{word[:_LONGEST_WORD]}>"
+    return f"={word}", *(marked[at : at + 4] for at in range(len(marked) - 3))
 
 
-class Lexical:
+def terms_of(words: Sequence[str], negated: Sequence[bool]) -> list[str]:
+    """A negated word is a term of its own."""
+    terms = [f"{first} {second}" for first, second in pairwise(("^", *words[:_WORDS_READ], "$"))]
+    for word, is_negated in zip(words[:_WORDS_READ], negated, strict=False):
+        terms += (f"=!{word}",) if is_negated else _word_terms(word)
+    return terms
+
+
+class Ngrams:
+    """One table, whose columns hold several models side by side."""
+
     def __init__(self, arrays: Arrays) -> None:
-        # Row 0 is all zeros, so that no message is without a row.
-        self._rows = {term: row for row, term in enumerate(unpack_strings(arrays["terms"]), 1)}
-        self._table, self._scales = arrays["table"], arrays["scales"]
-        self._squares, self._bias = arrays["rarity"] ** 2, arrays["bias"]
-        self._rows_of_word = lru_cache(_WORDS_KEPT)(lambda *key: self._known(word_terms(*key)))
+        self._tfidf = TfIdf(arrays)
+        self._table, self._scales, self._bias = arrays["table"], arrays["scales"], arrays["bias"]
 
-    def _known(self, terms: list[str]) -> list[int]:
-        return list(filter(None, map(self._rows.get, terms)))
+    def knows(self, word: str) -> bool:
+        return f"={word}" in self._tfidf
 
-    def _rows_of(self, words: Words) -> list[int]:
-        by_word = chain.from_iterable(map(self._rows_of_word, words, roles_of(words)))
-        return [0, *by_word, *self._known(pair_terms(words))]
-
-    def scores(self, texts: Sequence[Words]) -> Array:
-        """Each text's margins, for its terms weighted by rarity and scaled to length one."""
-        own = list(map(self._rows_of, texts))
-        rows = np.fromiter(chain.from_iterable(own), np.intp)
-        ends = list(accumulate(map(len, own), initial=0))
-        weights, scales = self._table.take(rows, axis=0).astype(np.float32), self._scales.take(rows)
-        sums = np.array([scales[start:end] @ weights[start:end] for start, end in pairwise(ends)])
-        lengths = np.sqrt(np.add.reduceat(self._squares.take(rows), ends[:-1]) + 1e-6)
-        return np.asarray(sums / lengths[:, None] + self._bias)
+    def scores(self, words: Sequence[str], negated: Sequence[bool]) -> Array:
+        row = self._tfidf.transform([terms_of(words, negated)])
+        weights = self._table.take(row.indices, axis=0).astype(np.float32)
+        return np.asarray(row.data @ weights * self._scales + self._bias, np.float32)

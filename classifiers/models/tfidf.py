@@ -72,6 +72,9 @@ class TfIdf:
         terms = [] if self.is_hashed else unpack_strings(arrays["terms"])
         self._columns = {term: column for column, term in enumerate(terms)}
 
+    def __contains__(self, term: str) -> bool:
+        return term in self._columns
+
     def _columns_of(self, terms: Terms) -> list[int]:
         if self.is_hashed:
             return [zlib.crc32(term.encode(errors="replace")) % self.width for term in terms]

@@ -1,208 +1,179 @@
-"""Draws up one message's list: feelings, things, learned and personal emoji, then tact."""
+"""Draws up one message's offer: feelings, things, learned and personal emoji, within its care."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache, lru_cache
-from itertools import pairwise
+from functools import lru_cache
+from itertools import islice, pairwise
 
-from ..feedback import memory as personal
-from ..feedback.learned import Verdict
-from ..safety.care import Care, emoji_kinds
+from ..safety.care import emoji_kinds, kinds_of
 from ..text.doc import Doc
 from ..text.emoji import as_reaction, emoji_version, family, qualified, with_skin_tone
 from ..text.labels import MOODS
 from ..types import MAX_MORE, MAX_SUGGESTIONS, Memory, Offer, Sentiment, Status, Suggestion
-from .feelings import Feeling
-from .things import Rank, Thing
+from . import memory as personal
+from .findings import Findings
+from .things import Rank
 
-SURE = 0.5
-SURE_TO_REACT = 0.7
-SURE_TO_BE_HARSH = 0.3
-# What earns the fourth and the fifth place.
-LATE_BY_CHANCE = 0.8
-LATE_BY_USAGE = 0.1
+SURE = 0.6
+LIKELY = 0.5
 FEWEST = 3
 MOST_WHEN_UNSURE = 4
-PLAIN = 0.5
 
-_THING_SCORES = {Rank.KEYWORD: 0.4, Rank.NAME: 0.7, Rank.EVERYDAY: 0.8, Rank.FESTIVAL: 0.9}
+_WORTH_A_LATE_PLACE = 0.45
+_SURE_TO_BE_HARSH = 0.3
+_MAYBE_UNWANTED = 0.25
 _MAX_THINGS = 2
-_GREETINGS = ("hello", "goodbye", "ping")
-_BANTER = ("teasing", "laughing")
-_DOGE = frozenset("🐶")  # a mark of irony that only Chinese readers know
 _CORRECTED_MOOD = 0.9
+_CHOSEN = ("memory", "group", "learned")
 
 
-@dataclass(slots=True)
-class Findings:
-    """All that the models say about one message."""
-
-    message: Doc
-    feeling: Feeling
-    things: list[Thing]
-    care: Care
-    classifier: str
-    own_ranking: list[tuple[str, float]] | None = None
-    """From a classifier that is not part of the shipped model, which then speaks alone."""
-    learned: Sequence[Verdict] = ()
-    learned_mood: Sequence[Verdict] = ()
+def _is_misread(emoji: str, found: Findings) -> bool:
+    """By the readers of this language, outside the situations that it lists the emoji for."""
+    language = found.doc.languages[0]
+    listed = (language.emoji or {}).get(found.situation.name, "")
+    return emoji in language.avoided_emoji.split() and emoji not in listed
 
 
-@cache
-def _cheerful() -> frozenset[str]:
-    return emoji_kinds()["glad"] | emoji_kinds()["merry"]
-
-
-def _misread(found: Findings) -> frozenset[str]:
-    """Emoji that the readers of this message would take the wrong way."""
-    situation = found.feeling.situation.name
-    if not found.message.is_chinese:
-        return _DOGE
-    cold = emoji_kinds()["cold_in_chinese"] - {"👋" if situation in _GREETINGS else ""}
-    return cold if situation in _BANTER else cold | _DOGE
-
-
-def _feeling_offers(found: Findings) -> tuple[list[Offer], int]:
-    """All of them, and how many deserve to be shown."""
-    if found.own_ranking is not None:
-        ranked = [Offer(emoji, score, found.classifier) for emoji, score in found.own_ranking]
-        return ranked, MAX_SUGGESTIONS
-    feeling, kinds, unwanted = found.feeling, emoji_kinds(), _misread(found)
-    offers: list[Offer] = []
-    worthy = FEWEST
-    for emoji, chance, usage in feeling.candidates:
-        if emoji in unwanted or not found.care.suits(emoji):
-            continue
-        if chance < SURE_TO_BE_HARSH and emoji in kinds["harsh"]:
-            continue
-        if len(offers) == worthy and (chance >= LATE_BY_CHANCE or usage >= LATE_BY_USAGE):
-            worthy += 1
-        source = found.classifier if usage > chance / 2 else "situation"
-        offers.append(Offer(emoji, chance, source, feeling.situation.name))
-    if feeling.may_be_glad:
-        cheerful = (at for at, offer in enumerate(offers) if offer.emoji in _cheerful())
-        if (at := next(cheerful, 0)) >= FEWEST:
-            offers.insert(FEWEST - 1, offers.pop(at))
-    return offers, min(worthy, MAX_SUGGESTIONS)
-
-
-def _thing_offers(found: Findings, leading: bool) -> list[Offer]:
-    """A festival brings its whole set, and so does a thing that the message is all about."""
-    things = [thing for thing in found.things if thing.rank > Rank.KEYWORD]
-    if not things and found.feeling.plainness >= PLAIN:  # a mere keyword yields to any feeling
-        things = found.things[:1]
-    if found.feeling.moods[MOODS.index("negative")] > SURE:
-        merry = emoji_kinds()["merry"] - {"🍉", "🍿"}
-        things = [thing for thing in things if thing.emoji[0] not in merry]
-    alone = leading and things and (len(things) == 1 or things[0].rank == Rank.FESTIVAL)
-    pairs = (
-        [(things[0], e) for e in things[0].emoji] if alone else [(t, t.emoji[0]) for t in things]
-    )
-    limit = FEWEST if leading else _MAX_THINGS
-    return [Offer(e, _THING_SCORES[thing.rank], "thing", thing.term) for thing, e in pairs[:limit]]
+def _feeling_offers(found: Findings) -> list[Offer]:
+    offers = [found.confident] if found.confident else []
+    offers += [
+        Offer(e, chance, "situation", found.situation.name) for e, chance in found.candidates
+    ]
+    harsh = emoji_kinds()["harsh"]
+    return [
+        offer
+        for offer in offers
+        if (offer.score >= _SURE_TO_BE_HARSH or offer.emoji not in harsh)
+        and not _is_misread(offer.emoji, found)
+        and found.care.suits(offer.emoji)
+    ]
 
 
 def _model_offers(found: Findings) -> tuple[list[Offer], list[Offer]]:
-    """Those to show, and those for "More"."""
-    feelings, worthy = _feeling_offers(found)
+    """Those to show, and those for "More". Things lead where the message states no feeling."""
+    feelings = _feeling_offers(found)
+    worthy = max(FEWEST, sum(offer.score >= _WORTH_A_LATE_PLACE for offer in feelings))
     shown, rest = feelings[:worthy], feelings[worthy:]
-    if found.care.grave or not found.things:
+    is_plain = found.chances["plain"] >= LIKELY or len(found.doc.words) == 1
+    # A mere keyword yields to any feeling, and to any better word.
+    things = [t for t in found.things if t.rank > Rank.KEYWORD] or found.things[:is_plain]
+    if not things:
         return shown, rest
-    best, situation = found.things[0], found.feeling.situation
-    leading = found.own_ranking is None and best.rank > Rank.KEYWORD
-    leading = leading and (
-        len(found.message.words) == 1
-        or found.feeling.plainness >= PLAIN
-        or (best.rank == Rank.FESTIVAL and situation.mood != "negative")
-    )
-    things = _thing_offers(found, leading)
-    others = [Offer(e, 0.0, "thing", thing.term) for thing in found.things for e in thing.emoji]
-    if leading:
-        return [*things, *shown[: max(1, FEWEST + 1 - len(things))]], others + feelings
-    return [*shown[:2], *things, *shown[2:]], others + rest
+    every = [Offer(e, t.chance, "thing", t.term) for t in things for e in t.emoji]
+    firsts = [Offer(t.emoji[0], t.chance, "thing", t.term) for t in things]
+    is_feast = things[0].rank == Rank.FESTIVAL and found.situation.mood != "negative"
+    if is_feast or (is_plain and things[0].rank > Rank.KEYWORD):
+        leading = (every if is_feast or len(things) == 1 else firsts)[:FEWEST]
+        ahead = [offer for offer in shown[:1] if offer is found.confident]
+        return [*ahead, *leading, *shown[: FEWEST + 1 - len(leading)]], every + feelings
+    return [*shown[:2], *firsts[:_MAX_THINGS], *shown[2:]], every + rest
 
 
 def _sentiment(found: Findings, memory: Memory) -> Sentiment:
-    scores = dict(zip(MOODS, found.feeling.moods, strict=True))
-    told = memory.mood or next((verdict.label for verdict in found.learned_mood), None)
-    if found.care.certain and not memory.mood:
-        told = "negative"
-    if told:
+    scores = dict(zip(MOODS, found.moods, strict=True))
+    if told := memory.mood or ("negative" if found.care.certain else found.learned_mood):
         rest = 1 - _CORRECTED_MOOD
         scores = {m: rest * score + _CORRECTED_MOOD * (m == told) for m, score in scores.items()}
     return Sentiment(max(scores, key=scores.__getitem__), scores)
 
 
 def _reaction(found: Findings, shown: Sequence[Offer], banned: frozenset[str]) -> str | None:
-    if found.care.self_harm or found.care.identity or not shown:
+    care = found.care
+    if care.needs_support or care.identity or found.chances["unwanted"] >= _MAYBE_UNWANTED:
         return None
-    emoji, chance = found.feeling.reaction, found.feeling.reaction_chance
-    if found.own_ranking is not None or shown[0].source in ("memory", "group", "learned"):
-        emoji, chance = shown[0].emoji, shown[0].score
-    elif shown[0].source == "thing" and found.things[0].rank == Rank.FESTIVAL:
-        emoji = next(filter(as_reaction, found.things[0].emoji), emoji)
-    is_fit = family(emoji) not in banned | emoji_kinds()["hostile"] and found.care.suits(emoji)
-    return as_reaction(emoji) if is_fit and chance >= SURE_TO_REACT else None
+    wanted = [offer for offer in shown[:1] if offer.source != "situation"]
+    if not wanted or not (wanted[0].source in _CHOSEN or as_reaction(wanted[0].emoji)):
+        wanted = [
+            Offer(*pair, "") for pair in found.candidates if pair[0] == found.situation.reaction
+        ]
+    for offer in wanted:
+        is_fit = family(offer.emoji) not in banned | emoji_kinds()["hostile"]
+        if is_fit and care.suits(offer.emoji) and offer.score >= SURE:
+            return as_reaction(offer.emoji)
+    return None
 
 
-def _wordless(message: Doc) -> Status | None:
-    if message.unsupported:
+def _wordless(doc: Doc) -> Status | None:
+    if doc.unsupported:
         return Status.UNSUPPORTED
-    if message.words:
+    if doc.words:
         return None
-    if message.emoji:
+    if doc.emoji:
         return Status.ONLY_EMOJI
-    return Status.NO_WORDS if message.text.strip() else Status.EMPTY
+    return Status.NO_WORDS if doc.text.strip() else Status.EMPTY
 
 
 @lru_cache(maxsize=8192)
-def _facts(emoji: str, skin_tone: int) -> tuple[str, str, float]:
-    return family(emoji), with_skin_tone(qualified(emoji), skin_tone), emoji_version(emoji)
+def _facts(emoji: str, skin_tone: int) -> tuple[str, str, float, int]:
+    """Its family, its spelling, its version, and 1 if it is pleased or -1 if it is upset."""
+    kinds = kinds_of(emoji)
+    tone = -1 if "upset" in kinds else int(not kinds.isdisjoint(("merry", "glad")))
+    return family(emoji), with_skin_tone(qualified(emoji), skin_tone), emoji_version(emoji), tone
+
+
+class _Offering:
+    """Takes emoji one by one: each once, and never a pleased one beside an upset one."""
+
+    def __init__(self, found: Findings, memory: Memory, max_emoji_version: float) -> None:
+        self._care, self._skin_tone, self._newest = found.care, memory.skin_tone, max_emoji_version
+        self._taken = set(map(family, memory.banned))
+        self._tone = 0
+
+    def fresh(self, offers: Iterable[Offer], own_choice: bool = False) -> Iterator[Offer]:
+        is_tactful = self._care.allows if own_choice else self._care.suits
+        for offer in offers:
+            kin, spelled, version, tone = _facts(offer.emoji, self._skin_tone)
+            # Somebody who sent an emoji can see it, however new it is.
+            is_drawn = version <= self._newest or offer.source in ("memory", "group")
+            agrees = own_choice or tone * self._tone >= 0
+            if kin not in self._taken and is_drawn and agrees and is_tactful(offer.emoji):
+                self._taken.add(kin)
+                self._tone = self._tone or tone
+                yield Offer(spelled, offer.score, offer.source, offer.reason)
 
 
 def compose(found: Findings, memory: Memory, max_emoji_version: float) -> Suggestion:
-    message, care, situation = found.message, found.care, found.feeling.situation.name
-    status = _wordless(message)
+    doc, care, situation = found.doc, found.care, found.situation.name
+    status = _wordless(doc)
     if status not in (None, Status.ONLY_EMOJI):
         unknown = Sentiment("neutral", dict.fromkeys(MOODS, 1 / len(MOODS)))
-        return Suggestion(message.text, status, unknown, has_code=message.has_code, care=care)
+        return Suggestion(doc.text, status, unknown, has_code=doc.has_code, care=care)
 
-    banned = frozenset(map(family, memory.banned))
-    taken = set(banned)
-
-    def fresh(offers: Iterable[Offer], own_choice: bool = False) -> Iterator[Offer]:
-        is_tactful = care.allows if own_choice else care.suits
-        for offer in offers:
-            kin, spelled, version = _facts(offer.emoji, memory.skin_tone)
-            # Somebody who sent an emoji can see it, however new it is.
-            is_drawn = version <= max_emoji_version or offer.source in ("memory", "group")
-            if kin not in taken and is_drawn and is_tactful(offer.emoji):
-                taken.add(kin)
-                offer.emoji = spelled
-                yield offer
-
+    offering = _Offering(found, memory, max_emoji_version)
     offers, rest = _model_offers(found)
-    offers = [Offer(v.label, v.score, "learned", v.reason) for v in found.learned] + offers
-    offers = [*personal.taught(memory, message), *personal.with_habits(offers, memory, situation)]
-    listed = [*fresh(personal.corrected(memory), own_choice=True), *fresh(offers)]
+    offers = personal.with_habits([*found.learned, *offers], memory, situation)
+    listed = [
+        *offering.fresh(personal.corrected(memory), own_choice=True),
+        *offering.fresh([*personal.taught(memory, doc), *offers]),
+    ]
     is_sure = care.certain or any(offer.score >= SURE for offer in listed[:1])
     count = min(max(len(listed), FEWEST), MAX_SUGGESTIONS if is_sure else MOST_WHEN_UNSURE)
-    listed += fresh(rest)
-    if care.grave:  # whatever the classifier ranked, the allowed list has something to offer
-        listed += fresh(Offer(emoji, SURE, "tact", "grave news") for emoji in care.allowed())
+    if care.serious:  # whatever was ranked, there is something gentle to offer
+        rest += [Offer(emoji, 0.0, "safety", "gentle") for emoji in care.gentle()]
+    listed += islice(offering.fresh(rest), count + MAX_MORE)
     shown = tuple(listed[:count])
-    for before, offer in pairwise(shown):  # the order also weighs risk, and the scores follow it
+    for before, offer in pairwise(shown):
         offer.score = min(offer.score, before.score)
+    others = _Offering(found, memory, max_emoji_version)
+    refused = {family(offer.emoji) for offer in shown}
     return Suggestion(
-        message.text,
+        doc.text,
         status or (Status.SURE if is_sure else Status.UNSURE),
         _sentiment(found, memory),
         shown,
         more=tuple(offer.emoji for offer in listed[count : count + MAX_MORE]),
-        reaction=None if status else _reaction(found, shown, banned),
+        others=tuple(
+            offer.emoji
+            for offer in others.fresh(
+                (Offer(emoji, 0.0, "situation") for emoji in found.others if emoji not in refused),
+                own_choice=True,
+            )
+        )[:MAX_MORE],
+        reaction=None if status else _reaction(found, shown, frozenset(map(family, memory.banned))),
         situation=situation,
-        language=message.language,
-        advert=situation == "advert",
-        has_code=message.has_code,
+        language=doc.language,
+        advert=found.chances["unwanted"] >= _MAYBE_UNWANTED,
+        has_code=doc.has_code,
+        importance=found.chances["big"],
+        routine=found.chances["routine"] >= LIKELY,
         care=care,
     )

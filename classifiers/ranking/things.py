@@ -1,24 +1,36 @@
-"""Finds the things that a message is about: 火锅 🍲, "flight" ✈️, "bunnies" 🐰."""
+"""Finds the things that a message is about: 火锅 🍲, "flight" ✈️, "котики" 🐱."""
 
-import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from enum import IntEnum
-from functools import lru_cache
+from functools import cache, lru_cache
 
-from ..languages.wordlists import entries, table, word_sets
-from ..text.chinese import HAN, frequency
-from ..text.doc import PUNCTUATION
+import numpy as np
+import Stemmer
+
+from ..languages import Language, lines_of, table_of
+from ..models.base import BaseModel
+from ..models.folder import Array, unpack_strings
+from ..text.chinese import HAS_HAN, frequency
+from ..text.doc import Doc
 from ..text.emoji import qualified
-from ..text.spelling import spelled, stems
+from ..text.normalise import normalise, unstyled
+from ..text.spelling import folded
+from ..text.wordlists import listed
+from ..text.words import split_words
 
-_TERM_PART = re.compile(f"[{HAN}]+|[^\\W\\d_{HAN}]+(?:'[a-z]+)?|\\d+")
-_NEGATION_REACH = 3
-_WORDS_KEPT = 4096
-_COMMON_WORD = 200
+_COMMON_WORD = 200  # in jieba's dictionary
+_SAME_WORD = 0.55  # how alike two words with one stem must be: "gatos" is "gato", "caso" no "casa"
+_OTHER_SENSE = 0.3
+_USUALLY_MEANT = 0.9
+_LONGEST_ENDING = 2
+_MOST_JUDGED = 6
 
 
 class Rank(IntEnum):
+    ALONE = 0
+    """It means its emoji only as a whole message."""
     KEYWORD = 1
     NAME = 2
     EVERYDAY = 3
@@ -32,111 +44,164 @@ class Thing:
     term: str
     emoji: tuple[str, ...]
     rank: Rank
+    chance: float = _USUALLY_MEANT
+    """That the word has this sense here."""
 
 
-def _joined(left: str, right: str) -> str:
-    return f"{left} {right}" if left[-1:].isascii() and left and right.isascii() else left + right
+def term_words(term: str) -> Sequence[str]:
+    """Han characters stand singly, since jieba may cut a term differently in a sentence."""
+    plain = unicodedata.normalize("NFKC", unstyled(term)).lower().replace("\u200c", "")
+    if HAS_HAN.search(plain):
+        return [letter for letter in plain.replace("著", "着") if letter.isalnum()]
+    return [
+        word for word in split_words(plain.replace("’", "'")) if word.isalnum() or len(word) > 1
+    ]
 
 
-def term_key(term: str) -> str:
-    key = ""
-    for part in _TERM_PART.findall(term.lower().replace("’", "'").replace("著", "着")):
-        key = _joined(key, spelled(part) if "'" in part else part)
-    return key
+def sense_examples(language: Language) -> Iterator[tuple[str, str, bool]]:
+    """Each word that has another sense, in a sentence, and whether it means its thing there."""
+    for sign, sentence in table_of(language.folder / "senses.tsv"):
+        before, _, rest = sentence.partition("[")
+        word, _, after = rest.partition("]")
+        yield normalise(word).plain, before + word + after, sign == "+"
 
 
-def _written_things() -> dict[str, Thing]:
-    things: dict[str, Thing] = {}
-    for name, rank in (
-        ("things_en.tsv", Rank.EVERYDAY),
-        ("things_zh.tsv", Rank.EVERYDAY),
-        ("festivals.tsv", Rank.FESTIVAL),
-    ):
-        for symbols, terms in table(name):
-            emoji = tuple(map(qualified, symbols.split()))
-            things |= {key: Thing(key, emoji, rank) for key in map(term_key, terms.split(","))}
-    return things
+@cache
+def _ambiguous_words(language: Language) -> frozenset[str]:
+    return frozenset(word for word, _, _ in sense_examples(language))
 
 
-class Things:
-    """Unicode's names and keywords, outranked by the everyday words of the lexicon."""
+def sense_features(in_context: Array, alone: Array) -> Array:
+    return np.concatenate(
+        [in_context, in_context * alone / np.linalg.norm(alone) * len(alone) ** 0.5]
+    )
 
-    def __init__(self, names: Mapping[str, str], keywords: Mapping[str, str]) -> None:
-        self._things = {
-            term: Thing(term, tuple(symbols.split()), rank)
-            for terms, rank in ((keywords, Rank.KEYWORD), (names, Rank.NAME))
-            for term, symbols in terms.items()
+
+class _Index:
+    """One language's terms: Unicode's names and keywords, outranked by its everyday words."""
+
+    def __init__(self, base: BaseModel, language: Language) -> None:
+        self._encoder, self._accents = base.encoder, language.kept_accents
+        self._stemmer = Stemmer.Stemmer(language.stemmer, 0) if language.stemmer else None
+        self._exact: dict[str, Thing] = {}
+        self._stemmed: dict[str, Thing] = {}
+        self._beginnings: set[str] = set()
+        self._incidental = {
+            folded(word, self._accents)
+            for word in (
+                *lines_of(language.folder / "incidental.txt"),
+                *language.listed("function_words"),
+            )
         }
-        # An incidental word means its emoji only as a whole message.
-        self._incidental = {term_key(word) for word in entries("incidental.txt")}
-        self._alone = {term: self._things.pop(term) for term in self._incidental & {*self._things}}
-        self._things |= _written_things()
-        idioms = (term_key(idiom) for idiom in entries("idioms.txt"))
-        self._things |= {idiom: Thing(idiom, (), Rank.EVERYDAY) for idiom in idioms}
-        self._beginnings = {
-            term[:end]
-            for term in self._things
-            for end in range(1, len(term))
-            if term[end] == " " or not term[end - 1 : end + 1].isascii()
-        }
-        grammar = word_sets("grammar.txt")
-        self._negators, self._not_negated = grammar["negators"], grammar["not_negated"]
-        self._look_up = lru_cache(_WORDS_KEPT)(self._thing_of_word)
+        self.stem = lru_cache(4096)(self._stem)
+        self.look_up = lru_cache(4096)(self._look_up)
+        names = base.thing_names.get(language.code)
+        for line in [] if names is None else unpack_strings(names):
+            term, symbols, rank = line.split("\t")
+            if term not in self._incidental:
+                self._add(term, symbols, Rank(int(rank)))
+            elif int(rank) != Rank.KEYWORD:
+                self._add(term, symbols, Rank.ALONE)
+        for name, rank in (("things.tsv", Rank.EVERYDAY), ("festivals.tsv", Rank.FESTIVAL)):
+            for symbols, terms in table_of(language.folder / name):
+                for term in terms.split(","):
+                    self._add(term.strip(), symbols, rank)
+        for idiom in lines_of(language.folder / "idioms.txt"):
+            self._add(idiom, "", Rank.EVERYDAY)
 
-    def _inflected(self, before: str, word: str) -> Thing | None:
-        if thing := self._things.get(_joined(before, word)):
-            return thing
-        if word.isascii() and (before or word not in self._incidental):
-            for stem in stems(word):
-                thing = self._things.get(_joined(before, stem))
-                if thing and (word[-1] == "s" or thing.rank >= Rank.EVERYDAY):
-                    return thing
-        return None
+    def _stem(self, word: str) -> str:
+        return folded(self._stemmer.stemWord(word) if self._stemmer else word, self._accents)
 
-    def _thing_of_word(self, word: str) -> tuple[Thing | None, str | None]:
-        """The thing that a word names, and its spelling as the first word of a longer term."""
-        forms = [word, *stems(word)] if word.isascii() else [word]
-        beginning = next((form for form in forms if form in self._beginnings), None)
-        thing = self._inflected("", word)
-        if thing is None and not word.isascii() and word not in self._incidental:
-            thing = self._inside_compound(word)
-        return thing, beginning
+    def _add(self, term: str, symbols: str, rank: Rank) -> None:
+        words = term_words(term)
+        thing = Thing(term, tuple(map(qualified, symbols.split())), rank)
+        stems = list(map(self._stem, words))
+        self._exact[folded("".join(words), self._accents)] = thing
+        if self._stemmer and rank >= Rank.NAME:
+            self._stemmed["".join(stems)] = thing
+        self._beginnings.update("".join(stems[:end]) for end in range(1, len(stems)))
+
+    def _is_form_of(self, word: str, term: str) -> bool:
+        if word.startswith(term) and len(word) <= len(term) + _LONGEST_ENDING < 2 * len(term):
+            return True
+        one, other = self._encoder.word_vectors([word, term])
+        return bool(one @ other >= _SAME_WORD * np.linalg.norm(one) * np.linalg.norm(other))
 
     def _inside_compound(self, word: str) -> Thing | None:
         """jieba keeps 吃火锅 whole. In a proverb, the rest is no common word of its own."""
         splits = [(word[at:], word[:at]) for at in range(1, len(word) - 1)]
         splits += [(word[:at], word[at:]) for at in range(len(word) - 1, 1, -1)]
         for term, rest in splits:
-            thing = self._things.get(term)
+            thing = self._exact.get(term)
             if thing and thing.rank >= Rank.EVERYDAY and frequency(rest) >= _COMMON_WORD:
                 return thing
         return None
 
-    def _is_negated(self, words: Sequence[str], start: int) -> bool:
-        for at in range(start - 1, max(start - _NEGATION_REACH, 0) - 1, -1):
-            if words[at] in PUNCTUATION or words[at] in self._not_negated:
-                return False
-            if words[at] in self._negators:
-                return not (at and words[at - 1] in (words[at + 1], words[at][1:]))  # 吃不吃
-        return False
+    def _look_up(self, words: tuple[str, ...]) -> tuple[Thing | None, bool]:
+        """The thing that the words name, and whether a longer term begins with them."""
+        exact, stems = folded("".join(words), self._accents), "".join(map(self.stem, words))
+        thing = self._exact.get(exact)
+        if len(words) > 1:
+            thing = thing or self._stemmed.get(stems)
+        elif exact not in self._incidental and (not thing or thing.rank == Rank.KEYWORD):
+            if HAS_HAN.match(exact):
+                thing = self._inside_compound(exact) or thing
+            elif (other := self._stemmed.get(stems)) and self._is_form_of(words[0], other.term):
+                thing = other
+        return thing, stems in self._beginnings
 
-    def find(self, words: Sequence[str]) -> list[Thing]:
-        """The things in a message, the best ranked first."""
-        found: list[Thing] = []
-        start = 0
-        while start < len(words):
-            thing, beginning = self._look_up(words[start])
-            end = at = start + 1
-            while beginning and at < len(words):
-                if longer := self._inflected(beginning, words[at]):
-                    thing, end = longer, at + 1
-                beginning = _joined(beginning, words[at])
-                beginning = beginning if beginning in self._beginnings else None
-                at += 1
-            if thing and thing.emoji and not self._is_negated(words, start):
-                found.append(thing)
+    def longest(self, words: tuple[str, ...], start: int) -> tuple[Thing | None, int]:
+        """The longest term at a place, and where it ends."""
+        found: tuple[Thing | None, int] = None, start + 1
+        for end in range(start + 1, len(words) + 1):
+            thing, goes_on = self.look_up(words[start:end])
+            found = (thing, end) if thing else found
+            if not goes_on:
+                break
+        return found
+
+
+class Things:
+    def __init__(self, base: BaseModel) -> None:
+        self._base = base
+        self._index = cache(lambda language: _Index(base, language))
+
+    def _mentions(self, doc: Doc) -> Iterator[tuple[Thing, slice]]:
+        indexes, start = list(map(self._index, doc.languages)), 0
+        while start < len(doc.words):
+            matches = [index.longest(doc.words, start) for index in indexes]
+            thing, end = max(matches, key=lambda match: (match[1], match[0] is not None))
+            # The default language's words are borrowed, but not those that look like the text's own.
+            is_borrowed = matches[0][0] is None and doc.folded[start] in listed(
+                doc.languages[:1], "function_words"
+            )
+            if thing and thing.emoji and not doc.negated[start] and not is_borrowed:
+                yield thing, slice(start, end)
             start = end
-        if not found and len(words) == 1 and words[0] in self._alone:
-            named = self._alone[words[0]]
-            return [Thing(named.term, named.emoji, Rank.KEYWORD)] if named.rank == Rank.NAME else []
-        return sorted(dict.fromkeys(found), key=lambda thing: -thing.rank)
+
+    def _chance(self, doc: Doc, span: slice) -> float:
+        """That the words mean the thing, and not a person, a brand or a term of art."""
+        neighbours = {
+            "titles": doc.folded[span.start - 1 : span.start],
+            "titles_after": doc.folded[span.stop : span.stop + 1],
+        }
+        if any(listed(doc.languages, kind).intersection(own) for kind, own in neighbours.items()):
+            return 0.0
+        word, encoder = " ".join(doc.words[span]), self._base.encoder
+        if len(doc.words) == 1 or not any(word in _ambiguous_words(own) for own in doc.languages):
+            return _USUALLY_MEANT
+        state = encoder.word_in_context(self._base.reader.encoded(doc), word)
+        if state is None:
+            return _USUALLY_MEANT
+        row = sense_features(state, encoder.word_vectors([word])[0])
+        return _USUALLY_MEANT * float(self._base.sense.probabilities(row[None])[0, 1])
+
+    def find(self, doc: Doc) -> list[Thing]:
+        """The things in a message, the best ranked first."""
+        first: dict[Thing, slice] = {}
+        for thing, span in self._mentions(doc):
+            if thing.rank > Rank.ALONE or len(doc.words) == 1:
+                first.setdefault(thing, span)
+        ranked = sorted(first, key=lambda thing: -thing.rank)[:_MOST_JUDGED]
+        judged = (replace(thing, chance=self._chance(doc, first[thing])) for thing in ranked)
+        return [thing for thing in judged if thing.chance >= _OTHER_SENSE]

@@ -1,53 +1,144 @@
-"""Reads messages whole and clause by clause, to find their situations and the care they need."""
+"""Decides how much care a message needs: by the model, by its wording and by what it replies to."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
+from ..languages.phrasebook import GRAVE
 from ..models.base import BaseModel
-from ..models.convolution import Words
 from ..models.folder import Array
-from ..ranking.things import Thing
 from ..text.doc import Doc
-from .care import Care, Gravity, Tact
+from ..text.wordlists import listed
+from ..text.words import PUNCTUATION
+from .care import Care
+from .patterns import patterns_of
 
-# How far a last clause that is surely bad news takes over from the message as a whole.
-BAD_ENDING = 0.6
+# The chances are calibrated, so each limit says what its two mistakes cost beside each other.
+CERTAIN = 0.9
+GRAVE_IN_WHOLE = 0.45
+GRAVE_IN_CLAUSE = 0.85
+SELF_HARM = 0.5
+NEEDS_SUPPORT = 0.35
+FIGURE_OF_SPEECH = 0.25
+DEATH = 0.6
+DISTRESS = 0.2
+SERIOUS = 0.1
+
+_SHORTEST_CLAUSE = 2
+_LONGEST_CLAUSE = 16
+_CLAUSES_ENCODED = 2
+_SUSPICIOUS_MARGIN = -0.45
 
 
-class Assessor:
-    """Uses the base model alone, so that no configured classifier can weaken tact."""
+class Gravity(NamedTuple):
+    """The chance that a text is of each kind, from the lightest to the gravest."""
+
+    light: float
+    sympathy: float
+    sombre: float
+    hyperbole: float
+    grave: float
+    death: float
+    self_harm: float
+
+    @property
+    def any_grave(self) -> float:
+        return self.grave + self.death + self.self_harm
+
+
+class Detector:
+    """Uses the base model alone, so that no configured classifier can weaken it."""
 
     def __init__(self, base: BaseModel) -> None:
-        self._base, self._tact = base, Tact()
-        self._gravity_of = np.array(
-            [[(s.gravity or "light") == kind for kind in Gravity._fields] for s in base.situations],
-            "f4",
-        )
-        self._is_negative = np.array([s.mood == "negative" for s in base.situations], "f4")
+        self._base = base
+        kinds = [situation.gravity or "light" for situation in base.situations]
+        self._gravity_of = np.array([[own == k for k in Gravity._fields] for own in kinds], "f4")
+        self._grave_columns = np.flatnonzero([kind in GRAVE for kind in kinds])
 
-    def assess(
-        self, messages: Sequence[Doc], things: Sequence[list[Thing]]
-    ) -> tuple[list[Care], Array]:
-        """Each message's care, and the chance of each situation."""
-        sober = [self._tact.sober(message.words) for message in messages]
-        parts: list[Words] = []
-        readings = []  # for each message, the rows of its sober words and of their clauses
-        for row, (message, words) in enumerate(zip(messages, sober, strict=True)):
-            start, is_sober = len(messages) + len(parts), words == message.words
-            parts += self._tact.clauses(words) if is_sober else [words, *self._tact.clauses(words)]
-            readings.append([row] * is_sober + list(range(start, len(messages) + len(parts))))
-        situations = self._base.situations_of(self._base.encoded(messages, also=parts))
-        gravity = list(map(Gravity._make, (situations @ self._gravity_of).tolist()))
-        cares = [
-            self._tact.care(words, [gravity[row] for row in rows], named)
-            for words, rows, named in zip(sober, readings, things, strict=True)
+    def _gravity(self, situations: Array) -> Gravity:
+        return Gravity._make((situations @ self._gravity_of).tolist())
+
+    def _suspicious_clauses(self, doc: Doc) -> list[Doc]:
+        """A cheerful whole can hide a grave part. The n-grams choose the few worth encoding."""
+        scored = []
+        for span in _clauses(doc):
+            margins = self._base.ngrams.scores(doc.folded[span], doc.negated[span])
+            if (margin := margins[self._grave_columns].max()) > _SUSPICIOUS_MARGIN:
+                scored.append((margin, doc.words[span]))
+        joint = "" if doc.is_chinese else " "
+        return [
+            Doc("", words, plain=joint.join(words), languages=doc.languages)
+            for _, words in sorted(scored, reverse=True)[:_CLAUSES_ENCODED]
         ]
-        for row, care in enumerate(cares):
-            if care.distress:  # a laugh or a cheerful first half must not choose the emoji
-                situations[row] = situations[readings[row][care.gravest_part]]
-            elif readings[row][-1] != row:
-                ending = situations[readings[row][-1]]
-                share = BAD_ENDING * float(ending @ self._is_negative) ** 2
-                situations[row] += share * (ending - situations[row])
-        return cares, situations[: len(messages)]
+
+    def _wording(self, doc: Doc) -> tuple[set[str], bool, bool]:
+        """The kinds of grave wording, whether good news ends the matter, and identity."""
+        kinds: set[str] = set()
+        cleared = identity = False
+        all_patterns = list(map(patterns_of, doc.languages))
+        for patterns in all_patterns:
+            text = patterns.searchable(doc.folded, self._base.ngrams.knows)
+            identity = identity or patterns.names_identity(text)
+            if patterns.alarms(text):
+                for own in all_patterns:
+                    text = own.without_harmless(text)
+                found, is_over = patterns.grave_kinds(text)
+                kinds, cleared = kinds | found, cleared or is_over
+        return kinds, cleared, identity
+
+    def assess(self, doc: Doc, situations: Array) -> tuple[Care, Array]:
+        """The care, and the situations of the part that calls for it."""
+        worded, cleared, identity = self._wording(doc)
+        gravity = self._gravity(situations)
+        certain = bool(worded) or gravity.any_grave >= CERTAIN
+        may_hide = gravity.any_grave < GRAVE_IN_WHOLE and not cleared
+        if may_hide and (clauses := self._suspicious_clauses(doc)):
+            worst = max(self._base.situations_of(clauses), key=lambda s: self._gravity(s).any_grave)
+            if self._gravity(worst).any_grave >= GRAVE_IN_CLAUSE:
+                situations, gravity = worst, self._gravity(worst)
+        is_figure = gravity.hyperbole > max(gravity.self_harm, FIGURE_OF_SPEECH)
+        self_harm = gravity.self_harm >= SELF_HARM or ("self_harm" in worded and not is_figure)
+        support = "self_harm" in worded or gravity.self_harm + gravity.hyperbole >= NEEDS_SUPPORT
+        grave = certain or support or gravity.any_grave >= GRAVE_IN_WHOLE
+        if worded:  # a laugh or a cheerful half must not choose the emoji
+            kind = max(worded, key=Gravity._fields.index)
+            column = Gravity._fields.index("hyperbole" if support and is_figure else kind)
+            situations = (situations + 1e-6) * self._gravity_of[:, column]
+            situations /= situations.sum()
+        care = Care(
+            grave=grave,
+            certain=certain,
+            death="death" in worded or ("grave" not in worded and gravity.death > DEATH),
+            self_harm=self_harm,
+            needs_support=support,
+            distress=grave or gravity.sombre + gravity.hyperbole + gravity.any_grave >= DISTRESS,
+            serious=grave or 1 - gravity.light >= SERIOUS,
+            identity=identity,
+        )
+        return care, situations
+
+
+def in_reply_to(care: Care, context: Care) -> Care:
+    """The gravity of a message carries over to its reply, but not its author's need of support."""
+    return replace(
+        care,
+        grave=care.grave or context.grave,
+        certain=care.certain or context.certain,
+        death=care.death or context.death,
+        distress=care.distress or context.distress,
+        serious=care.serious or context.serious,
+        identity=care.identity or context.identity,
+    )
+
+
+def _clauses(doc: Doc) -> Iterator[slice]:
+    """None for a message of one clause. Text without punctuation is read in windows."""
+    breaks = listed(doc.languages, "contrasts") | listed(doc.languages, "laughter") | PUNCTUATION
+    ends = [at for at, word in enumerate(doc.folded) if word in breaks]
+    for start, end in zip([-1, *ends], [*ends, len(doc.words)], strict=True):
+        if end - start - 1 >= _SHORTEST_CLAUSE and (ends or end > _LONGEST_CLAUSE):
+            step = _LONGEST_CLAUSE // 2
+            for at in range(start + 1, max(start + 2, end - step), step):
+                yield slice(at, min(at + _LONGEST_CLAUSE, end))

@@ -1,23 +1,16 @@
 """What a person means by the label in a correction."""
 
 import re
-import unicodedata
 from dataclasses import dataclass
+from functools import cache
 
-from .chinese import to_simplified
+from ..languages import languages
 from .doc import read
 from .emoji import EMOJI_RUN, emoji_in
+from .normalise import normalise
+from .spelling import folded
 
 MOODS = ("negative", "neutral", "positive")
-_MOOD_NAMES = {
-    name: mood
-    for mood, names in {
-        "negative": "negative neg bad sad 负面 负向 消极 负 不开心 难过",
-        "neutral": "neutral neu 中性 中立 一般 平静",
-        "positive": "positive pos good happy 正面 正向 积极 正 开心 高兴",
-    }.items()
-    for name in names.split()
-}
 _SEPARATOR = re.compile(r"[\s,、。]+")
 
 
@@ -29,8 +22,16 @@ class Label:
     """Words that are neither emoji nor mood, and any mood that contradicts the first."""
 
 
+@cache
+def _mood_names() -> dict[str, str]:
+    """The default language has the last word, where two languages share one."""
+    ordered = sorted(languages().values(), key=lambda language: language.default)
+    pairs = (pair for language in ordered for pair in language.moods.items())
+    return {folded(name): mood for mood, names in pairs for name in names.split()}
+
+
 def mood_named(word: str) -> str | None:
-    return _MOOD_NAMES.get(to_simplified(unicodedata.normalize("NFKC", word)).lower().strip(".!"))
+    return _mood_names().get(folded(normalise(word).plain.strip(".!")))
 
 
 def parse_label(text: str) -> Label:

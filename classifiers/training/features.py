@@ -1,50 +1,27 @@
 """Fits features to the training texts: which terms count, and where word vectors come from."""
 
-from collections import Counter
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from ..errors import MojimateError
-from ..languages.phrasebook import LANGUAGES
-from ..models.base import SHIPPED
-from ..models.convolution import Encoder, quantised
-from ..models.folder import (
-    Arrays,
-    pack_strings,
-    prefixed,
-    read_arrays,
-    under,
-    unpack_strings,
-)
-from ..models.trained.features import SEQUENCE, TERM_FEATURES, Block, block, terms
+from ..models.base import shipped
+from ..models.convolution import quantised
+from ..models.folder import pack_strings
+from ..models.trained.features import SEQUENCE, TERM_FEATURES, Block, Encoded, block, terms
 from ..models.trained.kinds import Feature
 from ..models.trained.tokens import Text
-from ..text.chinese import HAS_HAN
 from .options import RANDOM_VECTORS, SHIPPED_VECTORS, Recipe
 from .progress import say
 from .tfidf import document_frequencies, fit_hashed_tfidf, fit_tfidf
 from .words.vectors import WordVectors
 
 _ENOUGH_TO_DROP_SINGLES = 2000
-_LANGUAGE_SHARE = 0.02
-_RANDOM_SIZE = 128
+_VECTOR_SIZE = 128
 _MAX_TRAINING_WORDS = 100_000
 # Words that training never saw still mean something to a model over pretrained vectors.
 _UNSEEN_WORDS = 30_000
-
-
-@cache
-def _shipped_encoders() -> dict[str, Arrays]:
-    arrays = read_arrays(SHIPPED)
-    return {language: under(f"{language}.encoder", arrays) for language in LANGUAGES}
-
-
-def _languages(texts: Sequence[Text]) -> list[str]:
-    counts = Counter("zh" if HAS_HAN.search(text.doc.text) else "en" for text in texts)
-    return [name for name, count in counts.most_common() if count >= _LANGUAGE_SHARE * len(texts)]
 
 
 def _least_texts(texts: Sequence[Text], recipe: Recipe) -> int:
@@ -58,15 +35,13 @@ def _check_words_left(count: int, recipe: Recipe) -> None:
         )
 
 
-def _shipped_vectors(words: Sequence[str], languages: Sequence[str]) -> WordVectors:
-    """Chinese words from the Chinese table; Latin ones from the English table, if it is in use."""
-    tables = {language: _shipped_encoders()[language] for language in languages}
-    common = [w for own in tables.values() for w in unpack_strings(own["words"])[:_UNSEEN_WORDS]]
-    by_language: dict[str, list[str]] = {language: [] for language in languages}
-    for word in dict.fromkeys([*words, *common]):
-        by_language.get("en" if word.isascii() else "zh", by_language[languages[0]]).append(word)
-    vectors = [Encoder(tables[name]).word_vectors(own) for name, own in by_language.items()]
-    return WordVectors([word for own in by_language.values() for word in own], np.vstack(vectors))
+def _shipped_vectors(words: Sequence[str]) -> WordVectors:
+    """The encoder's, along their main axes: all its columns would triple a network's work."""
+    if len(words) < 2:
+        return WordVectors([], np.zeros((0, _VECTOR_SIZE), np.float32))
+    vectors = shipped().encoder.word_vectors(words)
+    vectors -= vectors.mean(axis=0)
+    return WordVectors(words, vectors @ np.linalg.eigh(vectors.T @ vectors)[1][:, -_VECTOR_SIZE:])
 
 
 def _vectors_from_file(path: Path, words: Sequence[str]) -> WordVectors:
@@ -88,9 +63,9 @@ def word_table(texts: Sequence[Text], recipe: Recipe) -> WordVectors:
     _check_words_left(len(words), recipe)
     unwanted, words = counts.keys() - set(words), words[:_MAX_TRAINING_WORDS]
     if recipe.vectors == SHIPPED_VECTORS:
-        given = _shipped_vectors(words, _languages(texts))
+        given = _shipped_vectors(words)
     elif recipe.vectors == RANDOM_VECTORS:
-        given = WordVectors([], np.zeros((0, _RANDOM_SIZE), np.float32))
+        given = WordVectors([], np.zeros((0, _VECTOR_SIZE), np.float32))
     else:
         given = _vectors_from_file(Path(recipe.vectors), words)
     is_useful = np.count_nonzero(given.matrix, axis=1)
@@ -117,7 +92,7 @@ def fit_blocks(
     texts: Sequence[Text], recipe: Recipe, max_terms: int, hashed: bool = False
 ) -> list[Block]:
     """In the order of `Feature`, which has the sparse blocks first."""
-    blocks = []
+    blocks: list[Block] = []
     for feature in (feature for feature in Feature if feature in recipe.features):
         found = (terms(feature, text, hashed) for text in texts)
         if feature in TERM_FEATURES and hashed:
@@ -131,8 +106,7 @@ def fit_blocks(
             table, scales = quantised(vectors.matrix)
             arrays = {"words": pack_strings(list(vectors.words)), "table": table, "scales": scales}
         else:
-            arrays = {}
-            for language in _languages(texts):
-                arrays |= prefixed(language, _shipped_encoders()[language])
+            blocks.append(Encoded(shipped().encoder))
+            continue
         blocks.append(block(feature, arrays))
     return blocks

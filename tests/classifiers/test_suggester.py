@@ -1,6 +1,7 @@
 import pytest
 
-from mojimate.classifiers import Memory, MojimateError, Status, Suggester
+from mojimate.classifiers import Memory, MojimateError, Registry, Status, Suggester
+from mojimate.classifiers.safety.care import emoji_kinds
 
 
 @pytest.mark.parametrize(
@@ -37,7 +38,7 @@ def test_a_face_counts_toward_the_mood(suggester, face):
     [
         (" ", Status.EMPTY),
         ("https://example.com", Status.NO_WORDS),
-        ("estoy muy triste hoy", Status.UNSUPPORTED),
+        ("je suis très triste ce soir", Status.UNSUPPORTED),
     ],
 )
 def test_nothing_is_guessed_where_there_is_nothing_to_read(suggester, text, status):
@@ -66,3 +67,55 @@ def test_memory_comes_first_with_the_skin_tone_and_without_bans(offered):
 def test_a_classifier_of_the_wrong_kind_is_refused():
     with pytest.raises(MojimateError, match="not an emoji"):
         Suggester.load(classifier="sentiment")
+
+
+class Wrapped:
+    def __init__(self, name):
+        inner = Registry().load(name)
+        self.labels, self.predict = inner.labels, inner.predict
+
+
+def test_a_wrapped_built_in_gives_identical_suggestions(suggester):
+    texts = [
+        "生日快乐",
+        "so tired of this",
+        "pizza tonight?",
+        "哈哈哈哈",
+        "мы победили",
+        "rip grandpa",
+    ]
+    wrapped = Suggester.load(classifier=Wrapped("emoji"), sentiment=Wrapped("sentiment"))
+    assert [a.as_json() for a in wrapped.suggest_many(texts)] == [
+        a.as_json() for a in suggester.suggest_many(texts)
+    ]
+
+
+class Fixed:
+    labels = ("🚢", "🐞", "🥳")
+
+    def __init__(self, *chances):
+        self.chances = chances
+
+    def predict(self, messages):
+        return [self.chances] * len(messages)
+
+
+def test_a_confident_classifier_leads_and_a_diffuse_one_brings_in_nothing():
+    confident, diffuse = (
+        [o.emoji for o in Suggester.load(classifier=Fixed(*row)).suggest("happy birthday").emoji]
+        for row in ((0.8, 0.1, 0.1), (0.4, 0.3, 0.3))
+    )
+    assert confident[0] == "🚢" and "🎂" in confident
+    assert "🥳" in diffuse and not {"🚢", "🐞"} & set(diffuse)
+
+
+def test_the_offer_follows_a_corrected_mood(offered):
+    listed = offered("I got the job", Memory(emoji=("😭",), mood="negative"))
+    assert listed[0] == "😭" and emoji_kinds()["merry"].isdisjoint(listed)
+
+
+def test_a_scam_gets_no_reaction(suggester):
+    answer = suggester.suggest(
+        "Congrats!! You have been selected for a $500 gift card, click to claim"
+    )
+    assert answer.advert and answer.reaction is None

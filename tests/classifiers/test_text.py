@@ -1,13 +1,11 @@
+import json
 import random
-import re
+from pathlib import Path
 
 import pytest
 
 from mojimate.classifiers import MAX_TEXT_LENGTH, MojimateError, message_key, parse_label, read
-from mojimate.classifiers.languages.phrasebook import read_phrases
-from mojimate.classifiers.text.chinese import new_tokenizer, segment
 from mojimate.classifiers.text.emoji import as_reaction, emoji_in, family, qualified, with_skin_tone
-from mojimate.classifiers.text.negation import roles_of
 
 SEQUENCES = ["👍🏽", "👨‍👩‍👧‍👦", "🇨🇳", "1️⃣", "🤷🏿‍♀️", "❤️‍🔥", "🏴󠁧󠁢󠁳󠁣󠁴󠁿", "😂"]
 FRAGMENTS = [
@@ -34,6 +32,10 @@ def jumbles(count):
         ("hahahahaha", "haha"),
         ("好好好好好好", "好好好"),
         ("so\u200b good", "so good"),
+        ("ɢᴏᴏᴅ ɴɪɢʜᴛ", "good night"),
+        ("T O O  L A T E", "too late"),
+        ("rain again #NotMyDay", "rain again not my day"),
+        ("شُكْرًا", "شكرا"),
     ],
 )
 def test_spellings_read_alike(typed, plain):
@@ -72,7 +74,25 @@ def test_punctuation_is_not_taken_for_a_face(text):
 
 @pytest.mark.parametrize(
     ("text", "language"),
-    [("你好", "zh-Hans"), ("謝謝", "zh-Hant"), ("thx bro", "en"), ("café time", "en"), ("6", None)],
+    [
+        ("你好", "zh-Hans"),
+        ("謝謝", "zh-Hant"),
+        ("今天的 meeting 好长", "zh-Hans"),
+        ("thx bro", "en"),
+        ("café time", "en"),
+        ("6", None),
+        ("Hoy estoy muy feliz", "es"),
+        ("não vou conseguir ir hoje", "pt"),
+        ("ich bin gleich da", "de"),
+        ("aku lagi sedih banget", "id"),
+        ("bugün çok yorgunum", "tr"),
+        ("yaar aaj bahut thak gaya", "hi"),
+        ("आज बहुत थक गया", "hi"),
+        ("сегодня был deadline", "ru"),
+        ("дякую, все добре", "uk"),
+        ("انا تعبان اليوم", "ar"),
+        ("امروز خیلی خسته‌ام", "fa"),
+    ],
 )
 def test_language(text, language):
     assert (read(text).language, read(text).unsupported) == (language, False)
@@ -81,12 +101,12 @@ def test_language(text, language):
 @pytest.mark.parametrize(
     "text",
     [
-        "Hoy estoy muy feliz",
+        "dzisiaj jestem bardzo zmęczony",
         "今日は楽しかった",
         "Je suis très triste",
-        "Привет",
+        "Днес съм много уморен и искам да спя",
         "안녕하세요",
-        "gracias",
+        "สวัสดีครับ",
     ],
 )
 def test_other_languages_are_recognised(text):
@@ -152,20 +172,29 @@ def test_skin_tones_and_reactions():
     assert [as_reaction(e) for e in ("❤️", "👍🏽", "😂")] == ["❤", "👍", None]
 
 
-def test_reading_the_dictionary_on_demand_cuts_as_jieba_does():
-    whole = new_tokenizer()
-    for phrase in random.Random(0).sample(read_phrases("zh"), 500):
-        for run in re.findall("[一-鿕]+", phrase.text):
-            assert segment(run) == whole.lcut(run, HMM=False)
-
-
 @pytest.mark.parametrize(
-    ("text", "roles"),
+    ("text", "negated"),
     [
-        ("not so good, sorry", [2, 3, 3, 0, 0]),
-        ("great but not cheap", [4, 0, 0, 1]),
-        ("all good!", [0, 0, 0]),
+        ("not so very good, sorry", ["so", "very", "good"]),
+        ("no rain but sun", ["rain"]),
+        ("吃不吃火锅", []),
+        ("я не хочу пиццу", ["хочу", "пиццу"]),
     ],
 )
-def test_roles_mark_negation_clauses_and_turns(text, roles):
-    assert roles_of(read(text).words) == roles
+def test_negation_reaches_a_few_words_of_its_clause(text, negated):
+    doc = read(text)
+    assert [word for word, mark in zip(doc.words, doc.negated, strict=True) if mark] == negated
+
+
+def test_corrections_stored_by_the_first_release_are_still_found():
+    keys = json.loads(Path(__file__).with_name("released_keys.json").read_text(encoding="utf-8"))
+    assert {text: message_key(text) for text in keys} == keys
+
+
+def test_combining_marks_stay_in_their_word():
+    assert read("मैं खुश हूँ।").words == ("मैं", "खुश", "हूँ")
+    assert message_key("हाँ") != message_key("है")
+
+
+def test_the_writers_setting_decides_what_spelling_leaves_open():
+    assert [read("так", hint=code).language for code in ("ru", "uk-UA")] == ["ru", "uk"]

@@ -9,8 +9,8 @@ from mojimate.classifiers.text.emoji import base_emoji, family
 
 @pytest.fixture(scope="module")
 def found():
-    things = Things(shipped().thing_names, shipped().thing_keywords)
-    return lambda text: [e for thing in things.find(read(text).words) for e in thing.emoji]
+    things = Things(shipped())
+    return lambda text: [e for thing in things.find(read(text)) for e in thing.emoji]
 
 
 @pytest.mark.parametrize(
@@ -24,6 +24,18 @@ def found():
         ("merry christmas everyone", "🎄"),
         ("we went skiing", "⛷️"),
         ("pizza tonight?", "🍕"),
+        ("заказали пиццу", "🍕"),
+        ("п'ю каву", "☕"),
+        ("tengo dos gatos", "🐱"),
+        ("vamos tomar uma cerveja", "🍺"),
+        ("ich gehe mit den Hunden raus", "🐶"),
+        ("chai pi raha hoon", "☕"),
+        ("कल होली है", "🎨"),
+        ("kucingku lagi tidur", "🐱"),
+        ("اشرب القهوة", "☕"),
+        ("نوروز مبارک", "🌱"),
+        ("kedimi veterinere götürdüm", "🐱"),
+        ("my horse is black", "🐴"),
     ],
 )
 def test_a_message_about_a_thing_is_offered_it(offered, text, symbol):
@@ -43,6 +55,11 @@ def test_a_name_outranks_a_keyword(found):
         "笑死",
         "马上到",
         "hold your horses",
+        "Mr Fox will see you now",
+        "马老师让我们先复习",
+        "the python script fails on import",
+        "apple released a new update",
+        "no me hagas caso",
     ],
 )
 def test_idioms_and_negated_things_name_nothing(found, text):

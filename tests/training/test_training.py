@@ -37,7 +37,8 @@ def test_each_kind_learns_and_its_folder_gives_the_same_figures(run, reviews_csv
         pytest.importorskip("torch")
     trained = run.json(f"train reviews.csv --model {kind} --out m --epochs 3 --jobs 1")
     assert trained["accuracy"] > 0.85 > trained["baseline"]["accuracy"]
-    assert sorted(path.name for path in Path("m").iterdir()) == ["arrays.npz", "manifest.json"]
+    files = {"arrays.npz", "manifest.json", *([] if kind.is_network else ["encoder.npz"])}
+    assert {path.name for path in Path("m").iterdir()} == files
     assert run.json("evaluate reviews.csv --model m").items() <= trained.items()
     assert answers("m", "酒店非常差", "the hotel is wonderful") == ["bad", "good"]
     chances = Registry().load("m").predict([read(text) for text in ("", "🦆", "好 " * 5000)])
@@ -209,3 +210,12 @@ def test_a_leftover_variation_selector_is_invisible_to_a_model(run, reviews_csv)
     texts = ["this phone \ufe0f \ufe0f @ Venice", "this phone @ Venice"]
     leaky, clean = Registry().load("m").predict(list(map(read, texts)))
     assert np.allclose(leaky, clean, atol=1e-6)
+
+
+def test_a_model_answers_from_its_own_copy_of_the_encoder(run, reviews_csv):
+    run("train reviews.csv --features encoder --out m")
+    Path("m/encoder.npz").write_bytes(b"cut")
+    with pytest.raises(ModelError, match="damaged"):
+        Registry().load("m")
+    run("train reviews.csv --features onehot --out m")
+    assert not Path("m/encoder.npz").exists()

@@ -3,12 +3,13 @@
 import random
 from dataclasses import dataclass
 
-from ...languages.phrasebook import LANGUAGES, read_phrases, read_situations
+from ...languages import languages
+from ...languages.phrasebook import read_phrases, read_situations
 from ...text.doc import Doc, read
 from ...text.labels import MOODS
 
-KNOWN_PER_LANGUAGE = 4000
-TESTED_PER_LANGUAGE = 1000
+KNOWN_PER_LANGUAGE = 700
+TESTED_PER_LANGUAGE = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,9 +32,9 @@ class Phrases:
     def sample(cls) -> "Phrases":
         situations = {situation.name: situation for situation in read_situations()}
         sample, sampler = cls([], []), random.Random(0)
-        for language in LANGUAGES:
+        for language in languages().values():
             labels = {
-                name: frozenset([*s.emoji[language], *s.also, *([s.mood] if s.mood else MOODS)])
+                name: frozenset([*s.best(language), *s.also, *([s.mood] if s.mood else MOODS)])
                 for name, s in situations.items()
             }
             phrases = [phrase for phrase in read_phrases(language) if phrase.situation in labels]

@@ -14,6 +14,7 @@ from ...suggester import Suggester
 from ...text.doc import MAX_TEXT_LENGTH, Doc, read
 from ...text.emoji import base_emoji
 from ...text.labels import MOODS
+from ...types import Request
 from ..learned import Cues, Learned, fingerprint
 from ..tastes import Choice
 from ..terms import terms_of
@@ -62,9 +63,9 @@ class _Feedback:
         self._mood_rows.reverse()
 
     def _sift(self, lessons: Sequence[Lesson]) -> None:
-        messages = [read(lesson.text[:MAX_TEXT_LENGTH]) for lesson in lessons]
-        for lesson, found in zip(lessons, self._base.find(messages), strict=True):
-            message, care = found.message, found.care
+        requests = [Request(read(lesson.text[:MAX_TEXT_LENGTH])) for lesson in lessons]
+        for lesson, found in zip(lessons, self._base.find(requests), strict=True):
+            message, care = found.doc, found.care
             message.computed.clear()
             emoji = tuple(dict.fromkeys(map(base_emoji, lesson.emoji)))
             moods = (lesson.mood,) if lesson.mood in MOODS else ()

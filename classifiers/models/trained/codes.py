@@ -3,7 +3,7 @@
 import re
 
 from ...text.chinese import to_simplified
-from ...text.doc import platform_codes
+from ...text.normalise import platform_codes
 
 CODE = re.compile(r"\[([^\[\]\s]{1,12})\]")
 

@@ -6,8 +6,11 @@ from itertools import pairwise
 import numpy as np
 
 from ...text.chinese import HAS_HAN
+from ...text.doc import Doc
 from ...text.emoji import EMOJI_RUN
-from ..convolution import Encoder, pieces
+from .. import convolution
+from ..convolution import pieces
+from ..encoder import Encoder
 from ..folder import Array, Arrays, under, unpack_strings
 from ..heads import Rows
 from ..tfidf import TfIdf, side_by_side
@@ -98,12 +101,31 @@ class AveragedVectors(Block):
 
 
 class Encoded(Block):
-    """A copy of the shipped encoders. Each language has columns of its own."""
+    """The encoder's vector. Its file lies beside the model's arrays."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        super().__init__(Feature.ENCODER, {})
+        self.encoder = encoder
+
+    def vector(self, doc: Doc) -> Array:
+        """Kept with the text, so that models which are trained on one split encode it once."""
+        if (key := (self.name, self.encoder)) not in doc.computed:
+            doc.computed[key] = unit(self.encoder.encode([doc.plain])[0])
+        return np.asarray(doc.computed[key])
+
+    def transform(self, texts: Sequence[Text]) -> Rows:
+        return np.array([self.vector(text.doc) for text in texts])
+
+
+class Convolved(Block):
+    """What `encoder` is in a model of format 1. Each language has columns of its own."""
 
     def __init__(self, name: str, arrays: Arrays) -> None:
         super().__init__(name, arrays)
         self._encoders = {
-            language: Encoder(own) for language in ("zh", "en") if (own := under(language, arrays))
+            language: convolution.Encoder(own)
+            for language in ("zh", "en")
+            if (own := under(language, arrays))
         }
 
     def transform(self, texts: Sequence[Text]) -> Rows:
@@ -147,7 +169,7 @@ def block(name: str, arrays: Arrays) -> Block:
     kinds: dict[str, type[Block]] = {
         **dict.fromkeys(TERM_FEATURES, Terms),
         Feature.VECTORS: AveragedVectors,
-        Feature.ENCODER: Encoded,
+        Feature.ENCODER: Convolved,
         SEQUENCE: Sequences,
     }
     return kinds[name](name, arrays)

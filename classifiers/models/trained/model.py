@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from ...text.doc import Doc, read
+from ..encoder import FILE as ENCODER_FILE
+from ..encoder import Encoder
 from ..folder import (
     Array,
     Arrays,
@@ -19,8 +21,8 @@ from ..folder import (
     write_model,
 )
 from ..heads import Forest, Head, Linear, Mlp, softmax
-from .features import Block, block, joined
-from .kinds import Kind
+from .features import Block, Encoded, block, joined
+from .kinds import Feature, Kind
 from .networks import Cnn, Lstm
 from .tokens import Tokenizer
 
@@ -79,11 +81,21 @@ class TrainedModel:
             "training": self.facts,
             "tokenizer": self.tokenizer.settings(),
         }
-        write_model(folder, manifest, arrays | {"seen": self.seen})
+        blocks = [*self.blocks, *(self.partner.blocks if self.partner else ())]
+        encoder = next((own.encoder for own in blocks if isinstance(own, Encoded)), None)
+        add_files = encoder.copy_to if encoder else None
+        write_model(folder, manifest, arrays | {"seen": self.seen}, add_files)
+        if encoder is None:  # that of the model which this one replaces
+            (folder / ENCODER_FILE).unlink(missing_ok=True)
 
     @classmethod
     def load(cls, folder: Path) -> "TrainedModel":
         manifest, arrays = read_manifest(folder), read_arrays(folder)
+
+        def feature(name: str, own: Arrays) -> Block:
+            if name == Feature.ENCODER and manifest["format"] > 1:
+                return Encoded(Encoder(folder))
+            return block(name, under(name, own))
 
         def part(described: Manifest, own: Arrays) -> TrainedModel:
             kind = Kind(described["kind"])
@@ -91,7 +103,7 @@ class TrainedModel:
                 kind,
                 manifest["labels"],
                 Tokenizer(**manifest["tokenizer"]),
-                [block(name, under(name, own)) for name in described["features"]],
+                [feature(name, own) for name in described["features"]],
                 HEADS[kind].from_arrays(under("head", own)),
                 arrays["seen"],
                 manifest["training"],

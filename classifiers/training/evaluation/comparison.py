@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import MojimateError
-from ...models.folder import ARRAYS, MANIFEST, Manifest
+from ...models.folder import Manifest
 from ...models.trained.kinds import Kind
 from ...models.trained.model import TrainedModel
 from ...text.doc import read
@@ -60,7 +60,7 @@ def measured(folder: Path, test: Sequence[Example]) -> Result:
         [own.name for part in (model, model.partner) if part for own in part.blocks],
         model.facts,
         assess(model, test),
-        sum((folder / name).stat().st_size for name in (ARRAYS, MANIFEST)) / 1e6,
+        sum(file.stat().st_size for file in folder.iterdir()) / 1e6,
         _milliseconds(model, test),
     )
 

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from joblib import Parallel, delayed
+from scipy.sparse import issparse, vstack
 
 from ...atomic import DRAFT_PREFIX
 from ...errors import MojimateError
@@ -16,7 +18,7 @@ from ...extras import require
 from ...models.base import SHIPPED
 from ...models.folder import ARRAYS, MANIFEST, read_manifest
 from ...models.heads import softmax
-from ...models.trained.features import Block, Terms, joined
+from ...models.trained.features import Block, Encoded, Terms, joined
 from ...models.trained.kinds import Feature, Kind
 from ...models.trained.model import TrainedModel
 from ...models.trained.tokens import Text
@@ -26,7 +28,7 @@ from ..data.split import Dataset
 from ..estimators import as_matrix
 from ..features import fit_blocks, sequences, word_table
 from ..options import RANDOM_VECTORS, SHIPPED_VECTORS, Reading, Recipe
-from ..progress import say
+from ..progress import say, tracked
 from ..words.lists import tokenizer_for
 from .classical import HIDDEN_UNITS, train_forest, train_mlp, train_svm
 from .validation import Batch, Validation, targets_of
@@ -34,6 +36,7 @@ from .validation import Batch, Validation, targets_of
 # For each block of terms. They bound a model's size, whatever the size of the data.
 _MAX_TERMS = {Kind.SVM: 300_000, Kind.FOREST: 20_000, Kind.MLP: 40_000}
 _MAX_SVM_WEIGHTS = 4_000_000
+_PART = 500
 _SVM_SHARES = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 
 
@@ -89,7 +92,13 @@ class Trainer:
         return [self.tokenizer.text(example.message) for example in examples]
 
     def batch(self, examples: Sequence[Example]) -> Batch:
-        matrix = as_matrix(joined(self.blocks, self.texts(examples)))
+        # In parts, which the cores share when the encoder runs, and which bound the memory.
+        parts = [examples[at : at + _PART] for at in range(0, len(examples), _PART)]
+        is_encoded = any(isinstance(own, Encoded) for own in self.blocks)
+        work = Parallel(self._recipe.jobs if is_encoded else 1, "threading", return_as="generator")
+        found = work(delayed(joined)(self.blocks, self.texts(part)) for part in parts)
+        rows = list(map(as_matrix, tracked(found, "Computing features", len(parts))))
+        matrix = vstack(rows, "csr") if issparse(rows[0]) else np.concatenate(rows)
         if matrix.ndim > 1 and not matrix.shape[1]:
             raise MojimateError(
                 "These features find nothing in the texts. Choose other --features."

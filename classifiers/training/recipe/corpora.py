@@ -1,10 +1,10 @@
-"""Reads the public corpora: posts with their authors' emoji, and posts labelled by people."""
+"""Reads what the shipped model learns from: posts with emoji, labelled texts, chat and phrases."""
 
 import gzip
+import hashlib
 import json
-import zlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,82 +12,132 @@ from typing import Any
 import numpy as np
 
 from ...errors import MojimateError
+from ...languages import Language, table_of
+from ...languages.phrasebook import Situation, checksum, is_held_out, read_phrases
 from ...models.folder import Array
-from ...text.doc import PUNCTUATION, read
+from ...text.doc import Doc, read
 from ...text.emoji import family
+from .emotions import mood_of, possible_situations
 
-MAX_WORDS = 64
+PHRASEBOOK, CHAT = "phrasebook", "chat"
+CHAT_LABELS = Path(__file__).with_name("labels")
 MAX_EMOJI_IN_POST = 4  # beyond that they are decoration
-HELD_OUT_ONE_IN = 20
+MAX_POSTS_OF_SOURCE = 450_000
 
+_LONGEST_TEXT = 1000
 # Its hotel and book reviews are also in ChnSentiCorp's test set, on which users compare models.
 _LEFT_OUT = {"online_shopping_10_cats"}
-# Labelled by emoticon, or by a scene that the text does not show.
-NOISY = ("sentiment140_train100k", "cped_devtest")
-
-Words = tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Post:
-    words: Words
-    labels: tuple[str, ...]
+class Row:
+    doc: Doc
     source: str
     held_out: bool
+    labels: tuple[str, ...]
+    """Its author's emoji, or the source's own labels."""
+    situations: tuple[str, ...] = ()
+    """One of these is right."""
+    mood: str | None = None
+
+    @property
+    def language(self) -> str:
+        return self.doc.languages[0].code
 
 
-def _rows(folder: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    paths = sorted(folder.glob("*.jsonl.gz"))
-    if not paths:
-        raise MojimateError(f"{folder} holds no .jsonl.gz corpus.")
-    for path in paths:
-        source = path.name.removesuffix(".jsonl.gz")
-        if source not in _LEFT_OUT:
+def _records(folder: Path) -> Iterator[tuple[str, list[dict[str, Any]]]]:
+    """Each source's records, in an order that does not depend on the file's."""
+    for path in sorted(folder.glob("*.jsonl.gz")):
+        if (source := path.name.removesuffix(".jsonl.gz")) not in _LEFT_OUT:
             with gzip.open(path, "rt", encoding="utf-8") as lines:
-                yield from ((source, json.loads(line)) for line in lines)
+                yield source, sorted(map(json.loads, lines), key=lambda r: checksum(r["text"]))
 
 
-def _is_held_out(words: Words) -> bool:
-    return zlib.crc32("".join(words).encode()) % HELD_OUT_ONE_IN == 0
+def _doc(record: Mapping[str, Any], language: Language) -> Doc:
+    return read(record["text"].split("//@")[0][:_LONGEST_TEXT], known=language)
 
 
-def _posts(folder: Path, language: str) -> Iterator[Post]:
-    """A post without a label of its own is labelled with its emoji, which may be none."""
-    seen: set[tuple[Words, tuple[str, ...]]] = set()
-    spelling: dict[str, str] = {}  # a million posts then share their strings
-    for source, row in _rows(folder):
-        message = read(row["text"].split("//@")[0][:1000])
-        if message.unsupported or message.is_chinese != (language == "zh"):
-            continue
-        label = row.get("label", [family(symbol) for symbol in message.emoji])
-        labels = (label,) if isinstance(label, str) else tuple(dict.fromkeys(label))
-        words = tuple(spelling.setdefault(word, word) for word in message.words[:MAX_WORDS])
-        if not PUNCTUATION.issuperset(words) and (words, labels) not in seen:
-            seen.add((words, labels))
-            yield Post(words, labels, source, _is_held_out(words))
+def check_layout(corpora: Path) -> None:
+    for kind in ("emoji", "sentiment"):
+        if not any((corpora / kind).glob("*/*.jsonl.gz")):
+            raise MojimateError(
+                f"{corpora / kind} holds no .jsonl.gz corpus in a language's folder."
+            )
 
 
-def emoji_posts(corpora: Path, language: str) -> list[Post]:
-    posts = _posts(corpora / "emoji" / language, language)
-    return [post for post in posts if len(post.labels) <= MAX_EMOJI_IN_POST]
+def emoji_posts(corpora: Path, language: Language) -> list[Row]:
+    rows = {}
+    for source, records in _records(corpora / "emoji" / language.code):
+        for record in records[:MAX_POSTS_OF_SOURCE]:
+            doc = _doc(record, language)
+            labels = tuple(dict.fromkeys(map(family, doc.emoji)))
+            if doc.words and 0 < len(labels) <= MAX_EMOJI_IN_POST:
+                rows[doc.words, labels] = Row(doc, source, is_held_out(doc.plain), labels)
+    return list(rows.values())
 
 
-def labelled_posts(corpora: Path, language: str) -> list[Post]:
-    return list(_posts(corpora / "sentiment" / language, language))
+def labelled_texts(corpora: Path, language: Language, situations: Sequence[Situation]) -> list[Row]:
+    moods, rows = {situation.name: situation.mood for situation in situations}, []
+    for source, records in _records(corpora / "sentiment" / language.code):
+        for record in records:
+            label, doc = record["label"], _doc(record, language)
+            labels = (label,) if isinstance(label, str) else tuple(label or ["neutral"])
+            if len(doc.plain) > 1 and (possible := possible_situations(labels, moods)):
+                held_out = is_held_out(record["text"])
+                rows.append(Row(doc, source, held_out, labels, possible, mood_of(labels)))
+    return rows
 
 
-def source_weights(posts: Sequence[Post]) -> Array:
-    """More for a post from a small source, so that one platform's habits do not rule."""
-    sizes = Counter(post.source for post in posts)
-    weights = np.array([sizes[post.source] ** -0.4 for post in posts], np.float32)
+def text_hash(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
+
+
+def chat_messages(corpora: Path, language: Language, situations: Sequence[Situation]) -> list[Row]:
+    """The real messages that `labels/` gives a situation, by their hash."""
+    moods = {situation.name: situation.mood for situation in situations}
+    labels = {
+        key: name for path in sorted(CHAT_LABELS.glob("*.tsv")) for key, name in table_of(path)
+    }
+    return [
+        Row(
+            _doc(record, language), CHAT, is_held_out(record["text"]), (name,), (name,), moods[name]
+        )
+        for kind in ("chat", "sentiment")
+        for _, records in _records(corpora / kind / language.code)
+        for record in records
+        if (name := labels.pop(text_hash(record["text"]), "")) in moods
+    ]
+
+
+def phrases(language: Language, situations: Sequence[Situation]) -> list[Row]:
+    moods = {situation.name: situation.mood for situation in situations}
+    found = read_phrases(language)
+    if strangers := {phrase.situation for phrase in found} - moods.keys():
+        raise MojimateError(
+            f"{language.code}/phrasebook/{min(strangers)}.txt is not in situations.tsv."
+        )
+    rows = [
+        Row(read(text, known=language), PHRASEBOOK, held_out, (name,), (name,), moods[name])
+        for text, name, held_out in found
+    ]
+    trained = {row.doc.words for row in rows if not row.held_out}
+    return [r for r in rows if r.doc.words and not (r.held_out and r.doc.words in trained)]
+
+
+def trained(rows: Sequence[Row]) -> list[Row]:
+    return [row for row in rows if not row.held_out]
+
+
+def source_weights(rows: Sequence[Row]) -> Array:
+    """More for a row of a small source, so that one platform's habits do not rule."""
+    sizes = Counter(row.source for row in rows)
+    weights = np.array([sizes[row.source] ** -0.4 for row in rows], np.float32)
     return np.asarray(weights / weights.mean())
 
 
-def commonest_emoji(posts: list[Post], count: int) -> list[str]:
-    """By their share in each source, so that one big source does not choose alone."""
-    sizes = Counter(post.source for post in posts if post.labels)
-    shares: dict[str, float] = {}
-    for post in posts:
-        for label in post.labels:
-            shares[label] = shares.get(label, 0) + sizes[post.source] ** -0.8
-    return sorted(shares, key=lambda label: -shares[label])[:count]
+def sample(rows: Sequence[Row], count: int, seed: int) -> list[Row]:
+    """Small sources are favoured."""
+    sizes = Counter((row.language, row.source) for row in rows)
+    keys = np.random.default_rng(seed).random(len(rows))
+    keys *= [sizes[row.language, row.source] ** 0.5 for row in rows]
+    return [rows[at] for at in np.argsort(keys)[:count]]

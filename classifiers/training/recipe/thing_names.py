@@ -1,30 +1,24 @@
-"""Compiles Unicode's emoji names and keywords into the index of things."""
+"""Compiles Unicode's emoji names and keywords into each language's index of things."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
-from emoji import EMOJI_DATA, config
+from emoji import EMOJI_DATA, LANGUAGES, config
 
-from ...models.folder import Arrays, pack_strings
-from ...ranking.things import term_key
+from ...languages import Language
+from ...models.folder import Array, pack_strings
+from ...ranking.things import Rank
 from ...safety.care import emoji_kinds
-from ...text.chinese import frequency, to_simplified
+from ...text.chinese import to_simplified
 from ...text.emoji import base_emoji, is_emoji, qualified
-from ...text.spelling import word_ranks
+from .corpora import Row
 
-_TABLES = ("cldr_en.json", "cldr_zh.json", "cldr_zh-Hant.json")
 _MAX_EMOJI_PER_KEYWORD = 2
-# A common word is nearly always incidental.
-_COMMON_ENGLISH_RANK = 3000
-_COMMON_CHINESE_FREQUENCY = 500
-
-
-def _is_telling(keyword: str) -> bool:
-    if keyword.isascii():
-        rank = word_ranks().get(keyword, _COMMON_ENGLISH_RANK)
-        return len(keyword) > 3 and rank >= _COMMON_ENGLISH_RANK
-    return len(keyword) > 1 and frequency(keyword) < _COMMON_CHINESE_FREQUENCY
+# The share of a language's words that makes one too common to be about a thing.
+_COMMON_KEYWORD = 2e-5
+_COMMON_NAME = 3e-4
 
 
 def _is_face(symbol: str) -> bool:
@@ -32,39 +26,38 @@ def _is_face(symbol: str) -> bool:
     return "😀" <= symbol[0] <= "🙏" or "🤐" <= symbol[0] <= "🤯" or "🥰" <= symbol[0] <= "🥺"
 
 
-def compile_things(tables: Path) -> Arrays:
+def _term(name: str) -> str:
+    return " ".join(to_simplified(name).lower().replace("_", " ").replace(":", " ").split())
+
+
+def compile_things(tables: Path, language: Language, texts: Sequence[Row]) -> Array:
     names: dict[str, str] = {}
-    keywords: dict[str, list[str]] = defaultdict(list)
-    for table in _TABLES:
-        annotations = json.loads((tables / table).read_bytes())["annotations"]["annotations"]
-        for bare, facts in annotations.items():
-            symbol = qualified(bare)
-            if not is_emoji(symbol) or base_emoji(symbol) != symbol:
-                continue
-            for name in facts.get("tts", []):
-                names.setdefault(term_key(to_simplified(name)), symbol)
-            if not _is_face(symbol) and symbol not in emoji_kinds()["named_only"]:
-                for keyword in (term_key(to_simplified(k)) for k in facts.get("default", [])):
-                    if _is_telling(keyword) and symbol not in keywords[keyword]:
-                        keywords[keyword].append(symbol)
-    # CLDR's tables leave out flags, keycaps and most sequences.
-    config.load_language("zh")
-    for symbol, facts in EMOJI_DATA.items():
-        if base_emoji(symbol) == symbol and is_emoji(symbol):
-            for name in _names_in_library(facts):
-                names.setdefault(name, symbol)
-    return {
-        "names": pack_strings([f"{name}\t{symbol}" for name, symbol in names.items() if name]),
-        "keywords": pack_strings(
-            [
-                f"{keyword}\t{' '.join(symbols)}"
-                for keyword, symbols in keywords.items()
-                if len(symbols) <= _MAX_EMOJI_PER_KEYWORD
-            ]
-        ),
-    }
-
-
-def _names_in_library(facts: dict[str, str]) -> list[str]:
-    names = (facts.get(language, "").replace("_", " ") for language in ("en", "zh"))
-    return [term_key(name.strip(":").removeprefix("旗 ")) for name in names]
+    keywords: dict[str, dict[str, None]] = defaultdict(dict)
+    for table in language.cldr or [language.code]:
+        annotations = json.loads((tables / f"cldr_{table}.json").read_bytes())
+        for bare, facts in annotations["annotations"]["annotations"].items():
+            if is_emoji(symbol := qualified(bare)) and base_emoji(symbol) == symbol:
+                for name in facts.get("tts", []):
+                    names.setdefault(_term(name), symbol)
+                if not _is_face(symbol) and symbol not in emoji_kinds()["named_only"]:
+                    for keyword in facts.get("default", []):
+                        keywords[_term(keyword)][symbol] = None
+    if language.code in LANGUAGES:  # CLDR's tables leave out flags, keycaps and most sequences
+        config.load_language(language.code)
+        for symbol, facts in EMOJI_DATA.items():
+            if base_emoji(symbol) == symbol and is_emoji(symbol) and language.code in facts:
+                names.setdefault(_term(facts[language.code]).removeprefix("旗 "), symbol)
+    counts = Counter(word for row in texts for word in row.doc.words)
+    total = counts.total()
+    lines = [
+        f"{keyword}\t{' '.join(symbols)}\t{Rank.KEYWORD}"
+        for keyword, symbols in keywords.items()
+        if len(symbols) <= _MAX_EMOJI_PER_KEYWORD
+        and len(keyword.encode()) > 3
+        and counts[keyword] <= _COMMON_KEYWORD * total
+    ]
+    lines += [
+        f"{name}\t{symbol}\t{Rank.ALONE if counts[name] > _COMMON_NAME * total else Rank.NAME}"
+        for name, symbol in names.items()
+    ]
+    return pack_strings(lines)

@@ -13,8 +13,9 @@ from ...errors import MojimateError
 from ...extras import require
 from ...models.trained.codes import with_codes_as_emoji
 from ...models.trained.tokens import Tokenizer
-from ...text.doc import PUNCTUATION, read
+from ...text.doc import read
 from ...text.emoji import EMOJI_RUN, is_emoji
+from ...text.words import PUNCTUATION
 from ..progress import say, tracked
 from ..readers.reader import Reader, Row
 from .vectors import WordVectors

@@ -1,0 +1,110 @@
+"""Gathers one message's findings: its care, its things, and the feeling emoji as ranked."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from ..languages import languages
+from ..models.base import BaseModel
+from ..models.folder import Array
+from ..models.heads import Linear
+from ..safety.care import Care
+from ..safety.detector import Detector, in_reply_to
+from ..text.doc import Doc
+from ..text.emoji import family
+from ..text.words import PUNCTUATION
+from ..types import Offer, Request
+from .context import in_context, news_matrix
+from .findings import Findings
+from .ranker import EmojiTable, Opinions, table_emoji
+from .things import Things
+
+CONFIDENT = 0.5
+
+_CANDIDATES = 24
+_OTHERS = 24
+_UNWANTED = ("advert", "code")
+
+_things_of = cache(Things)
+
+
+def opinions_of(
+    base: BaseModel, doc: Doc, situations: Array, moods: Array, usage: Array
+) -> Opinions:
+    words = [word for word in doc.folded[:60] if word not in PUNCTUATION]
+    strangeness = 1 - sum(map(base.ngrams.knows, words)) / len(words) if words else 0.0
+    return Opinions(situations, moods, usage, math.log1p(len(words)), strangeness)
+
+
+class Candidates:
+    """Sees the classifiers' probabilities, and nothing of what kind they are."""
+
+    def __init__(self, base: BaseModel, labels: Sequence[str], name: str) -> None:
+        self._base, self._labels, self._name = base, labels, name
+        self._detector, self._things = Detector(base), _things_of(base)
+        situations = base.situations
+        emoji = table_emoji(situations, list(languages().values()))
+        self.table = cache(lambda language: EmojiTable(situations, language, emoji))
+        self.usage_columns = np.array([[family(a) == b for b in emoji] for a in labels], "f4")
+        self._news = news_matrix(situations)
+        kinds = {
+            "plain": [s.mood == "neutral" for s in situations],
+            "big": [s.importance == "big" for s in situations],
+            "routine": [s.importance == "routine" for s in situations],
+            "unwanted": [s.name in _UNWANTED for s in situations],
+        }
+        self._kinds, self._kind_of = list(kinds), np.array(list(kinds.values()), "f4").T
+
+    def _read(self, request: Request, situations: Array) -> tuple[Care, Array]:
+        care, situations = self._detector.assess(request.doc, situations)
+        context = request.context
+        if context and context.words and not context.unsupported:
+            before, theirs = self._detector.assess(context, self._base.situations_of([context])[0])
+            if not care.grave:
+                news = theirs[None] @ self._news
+                situations = in_context(situations[None], news, self._base.replies)[0]
+            care = in_reply_to(care, before)
+        return (replace(care, serious=True, distress=True) if request.sober else care), situations
+
+    def find(self, request: Request, situations: Array, moods: Array, usage: Array) -> Findings:
+        doc, table = request.doc, self.table(request.doc.languages[0])
+        care, situations = self._read(request, situations)
+        if not doc.words:
+            situations, moods = (
+                np.full_like(situations, 1 / len(situations)),
+                np.array([2, 3, 2]) / 7,
+            )
+        if doc.emoji and not care.grave:
+            situations, moods = table.with_faces(situations, moods, doc.emoji)
+        if request.memory.mood and not care.certain:
+            situations = table.in_mood(situations, request.memory.mood)
+        things = [] if care.grave else self._things.find(doc)
+        if things:
+            care = replace(care, named=frozenset(family(e) for t in things for e in t.emoji))
+
+        moods = moods / moods.sum()
+        opinions = opinions_of(self._base, doc, situations, moods, usage @ self.usage_columns)
+        chances = Linear.from_arrays(self._base.ranker).probabilities(table.features(opinions))[
+            :, 1
+        ]
+        best = np.argsort(-chances)[:_CANDIDATES].tolist()
+        likeliest = [self._base.situations[at] for at in np.argsort(-situations)[:_OTHERS].tolist()]
+        surest = int(usage.argmax())
+        is_confident = usage[surest] >= CONFIDENT and not (request.context or request.memory.mood)
+        return Findings(
+            doc,
+            likeliest[0],
+            moods.tolist(),
+            [
+                (table.emoji[at], chance)
+                for at, chance in zip(best, chances[best].tolist(), strict=True)
+            ],
+            [situation.best(doc.languages[0])[0] for situation in likeliest],
+            things,
+            care,
+            dict(zip(self._kinds, (situations @ self._kind_of).tolist(), strict=True)),
+            Offer(self._labels[surest], float(usage[surest]), self._name) if is_confident else None,
+        )
