@@ -7,7 +7,6 @@ import subprocess
 import pytest
 from harness import TOKEN, Chat, FakeTelegram, Member, free_port, start_process, until
 
-from mojimate.classifiers import suggester
 from mojimate.classifiers.feedback.learning import phrases
 
 ADMIN = 99
@@ -15,17 +14,8 @@ ADMIN = 99
 
 @pytest.fixture(scope="session", autouse=True)
 def built_once():
-    """Hundreds of bots share one index of things, and retrainings one smaller phrase sample."""
-    things_of, built = suggester.Things, {}
-
-    def things(*tables):
-        key = tuple(map(id, tables))
-        if key not in built:
-            built[key] = things_of(*tables), tables  # kept alive, so that no id is used again
-        return built[key][0]
-
+    """Retrainings share one smaller phrase sample."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(suggester, "Things", things)
         patch.setattr(phrases, "TESTED_PER_LANGUAGE", 150)
         patch.setattr(phrases.Phrases, "sample", functools.cache(phrases.Phrases.sample))
         yield
