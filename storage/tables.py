@@ -157,3 +157,27 @@ chores = sa.Table(
     Column("person", BigInteger),
     sqlite_autoincrement=True,
 )
+
+# What admins decided about lessons. A lesson's id is a digest, so no text is kept.
+decisions = sa.Table(
+    "mojimate_decisions",
+    metadata,
+    Column("lesson", Text, primary_key=True),
+    Column("approved", Boolean, nullable=False),
+)
+
+# The numbers by which admins know people. Each points to a row of feedback, and ends with it.
+authors = sa.Table(
+    "mojimate_authors",
+    metadata,
+    Column("number", RowId, primary_key=True, autoincrement=False),
+    Column("feedback", BigInteger, nullable=False),
+)
+
+# Whose feedback no retrain reads. It outlasts /forget, so it holds a digest in place of the id.
+blocks = sa.Table(
+    "mojimate_blocks",
+    metadata,
+    Column("account", RowId, primary_key=True, autoincrement=False),
+    Column("number", BigInteger, nullable=False),
+)
