@@ -23,8 +23,9 @@ COMMANDS = {
     "Look after it": {
         "models": "List the classifiers, and the versions learned from feedback.",
         "retrain": "Learn from the corrections that people have shared.",
+        "lessons": "List what was learned; approve or reject it.",
         "rollback": "Go back to the version before.",
-        "feedback": "The corrections that people have shared.",
+        "feedback": "Export the shared corrections, or block an author.",
         "backup": "Copy the database and the learned versions.",
         "doctor": "Check the settings, the data and the connection.",
     },

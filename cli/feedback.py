@@ -1,9 +1,9 @@
-"""``mojimate feedback export``"""
+"""``mojimate feedback export``, ``block`` and ``unblock``"""
 
 import csv
 import json
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TextIO
@@ -12,6 +12,8 @@ import typer
 
 from ..bot import Settings
 from ..classifiers.atomic import replacing
+from .lessons import open_lessons
+from .retrain import rebuild
 
 if TYPE_CHECKING:
     from ..storage import Feedback
@@ -40,12 +42,13 @@ def export(
 ) -> None:
     """Write the feedback whose authors have agreed to share it, as JSON Lines or CSV."""
     from ..bot.data_folder import open_store
+    from ..storage.lessons import LessonTables
 
     if format is None:
         format = Format.CSV if out and out.suffix.lower() == ".csv" else Format.JSONL
     write = _write_csv if format is Format.CSV else _write_jsonl
     with open_store(Settings.load()) as store:
-        rows = _rows(store.feedback.shared())
+        rows = _rows(store.feedback.shared(), LessonTables(store.database).numbers())
         if out is None:
             write(rows, sys.stdout)
         else:
@@ -61,10 +64,30 @@ def export(
     typer.echo(f"Rows exported: {shared}. Left out for lack of consent: {waiting}.", err=True)
 
 
-def _rows(shared: Iterable["Feedback"]) -> Iterator[dict[str, Any]]:
-    # A running number tells people apart without saying who they are.
-    numbers: dict[int, int] = {}
+Person = Annotated[int, typer.Argument(help="As `mojimate lessons` and the export number them.")]
+
+
+@feedback.command()
+def block(person: Person) -> None:
+    """Learn nothing from this person, and unlearn what they have taught."""
+    with open_lessons() as lessons:
+        lessons.block(person)
+    typer.echo(f"Person {person} is blocked.")
+    rebuild(Settings.load())
+
+
+@feedback.command()
+def unblock(person: Person) -> None:
+    """Let the next retrain read this person's feedback again."""
+    with open_lessons() as lessons:
+        lessons.unblock(person)
+    typer.echo(f"Person {person} counts again from the next retrain on.")
+
+
+def _rows(shared: Iterable["Feedback"], numbers: Mapping[int, int]) -> Iterator[dict[str, Any]]:
     for row in shared:
+        if row.person not in numbers:  # they began to share during the export
+            continue
         yield {
             "text": row.text,
             "emoji": " ".join(row.emoji),
@@ -72,7 +95,7 @@ def _rows(shared: Iterable["Feedback"]) -> Iterator[dict[str, Any]]:
             "kind": "correction" if row.explicit else "pick",
             "suggested": " ".join(row.suggested),
             "version": row.version,
-            "person": numbers.setdefault(row.person, len(numbers) + 1),
+            "person": numbers[row.person],
             "created": row.created.isoformat(timespec="seconds"),
         }
 

@@ -10,10 +10,13 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from ...classifiers import MojimateError, Version
+from ...classifiers.feedback.lessons import Lesson
 from ...storage import Feedback, Store
+from ...storage.lessons import LessonTables
 from ..data_folder import RetrainRunningError, open_store, retrain_lock
 from ..logs import explain
 from ..settings import Settings
+from .lessons import Lessons
 from .withdrawals import apply_withdrawals, own_rows
 
 STOP_GRACE_SECONDS = 30
@@ -38,19 +41,28 @@ class Outcome:
     before: dict[str, float] = field(default_factory=dict)
     after: dict[str, float] = field(default_factory=dict)
     examples: list[dict[str, Any]] = field(default_factory=list)
+    lessons: list[Lesson] = field(default_factory=list)  # the new ones, or all if not promoted
+
+    @classmethod
+    def from_json(cls, facts: dict[str, Any]) -> "Outcome":
+        return replace(cls(**facts), lessons=[Lesson(**lesson) for lesson in facts["lessons"]])
 
 
 def retrain_now(settings: Settings, progress: Progress, *, rebuild: bool = False) -> Outcome:
     """Retrain in this process, one at a time; or only ``rebuild`` the version that needs it."""
 
+    def catch_up() -> None:
+        store.chores.finish(apply_withdrawals(versions, store))
+        Lessons(store, versions).enforce()
+
     def learn(rows: Iterable[Feedback], again: Version | None = None) -> Outcome:
-        outcome = _learn(settings, store, rows, again, progress)
-        store.chores.finish(apply_withdrawals(versions, store))  # those made in the meantime
+        outcome = _learn(settings, store, rows, progress, again=again)
+        catch_up()  # with the withdrawals and blocks of the meantime
         return outcome
 
     versions = settings.versions
     with retrain_lock(settings), open_store(settings) as store:
-        store.chores.finish(apply_withdrawals(versions, store))
+        catch_up()
         outcome = Outcome() if rebuild else learn(store.feedback.shared())
         while (rebuild or outcome.promoted) and (version := versions.awaiting_rebuild()):
             outcome = learn(own_rows(version, store), version)
@@ -61,33 +73,41 @@ def retrain_now(settings: Settings, progress: Progress, *, rebuild: bool = False
         return outcome
 
 
+def dry_run(settings: Settings, progress: Progress) -> Outcome:
+    """What a retrain would learn, and whether the gate would refuse it."""
+    with open_store(settings) as store:
+        return _learn(settings, store, store.feedback.shared(), progress, dry_run=True)
+
+
 def _learn(
     settings: Settings,
     store: Store,
     rows: Iterable[Feedback],
-    again: Version | None,
     progress: Progress,
+    *,
+    again: Version | None = None,
+    dry_run: bool = False,
 ) -> Outcome:
-    from ...classifiers.feedback.learning import (
-        Lesson,
-        retrain,
-    )  # keeps scikit-learn out of the bot
+    from ...classifiers.feedback.learning import SharedRow, retrain  # needs scikit-learn
 
-    lessons = (
-        Lesson(
-            r.person, r.text or "", r.emoji, r.mood, r.explicit, settings.is_admin(r.person), r.id
-        )
+    tables = LessonTables(store.database)
+    blocked, is_admin = tables.blocked_people(), settings.is_admin
+    shared = (
+        SharedRow(r.person, r.text or "", r.emoji, r.mood, r.explicit, is_admin(r.person), r.id)
         for r in rows
+        if r.person not in blocked
     )
     report = retrain(
-        lessons,
+        shared,
         settings.versions,
         classifier=settings.classifier,
         sentiment=settings.sentiment,
         progress=progress,
         again=again,
+        decisions=tables.decisions(),
+        dry_run=dry_run,
     )
-    return Outcome(waiting=store.feedback.count_waiting(), **asdict(report))
+    return Outcome.from_json(asdict(report) | {"waiting": store.feedback.count_waiting()})
 
 
 class Retrainer:
@@ -138,7 +158,7 @@ class Retrainer:
                 case {"stage": stage}:
                     progress(stage)
                 case {"outcome": outcome}:
-                    return Outcome(**outcome)
+                    return Outcome.from_json(outcome)
                 case {"running": True}:
                     raise RetrainRunningError
                 case {"error": reason}:

@@ -1,59 +1,81 @@
-"""Which of the emoji that fit a message people prefer. It reorders, and brings in no other."""
+"""Which emoji people prefer where the shipped model would offer certain others."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from ..ranking.findings import Findings
+from ..ranking.selection import FEWEST, SURE
 from ..safety.care import emoji_kinds
 
-_PLACES = 10
-_ALWAYS_SHOWN = 3
-_MARGIN = 0.35  # how much less likely to fit than the first an emoji may be
-_DECAY = 0.6
+_KEYS = 8
+_FITTING = 10
+_SHARPNESS = 4
+_WEIGHT_OF_SITUATION = 0.3
+_MARGIN = 0.2  # how much less likely to fit than the first an emoji may be, to be its equal
+_LEAD_OF_EQUAL = 0.1
+_LEAD_OF_OTHER = 0.3
 
 
-@dataclass(frozen=True, slots=True)
-class Choice:
-    """The emoji that fit a message about equally well."""
+def profile(found: Findings) -> dict[str, float]:
+    """The kind of message that it is, as weights on its situation and its best emoji."""
+    weights = {emoji: chance**_SHARPNESS + 1e-9 for emoji, chance in found.candidates[:_KEYS]}
+    scale = (1 - _WEIGHT_OF_SITUATION) / sum(weights.values())
+    keys = {emoji: weight * scale for emoji, weight in weights.items()}
+    return keys | {found.situation.name: _WEIGHT_OF_SITUATION}
 
-    language: str
-    situation: str
-    places: dict[str, int]
 
-    @classmethod
-    def of(cls, found: Findings) -> "Choice":
-        places = {}
-        if not found.confident and not found.care.grave:
-            merry, best = emoji_kinds()["merry"], found.candidates[0][1]
-            for place, (emoji, chance) in enumerate(found.candidates[:_PLACES]):
-                # No taste brings a laugh to a message that would not have been offered it.
-                is_shown = not place or (place < _ALWAYS_SHOWN and not found.things)
-                is_safe = emoji not in merry or (is_shown and not found.situation.gravity)
-                if chance >= best - _MARGIN and is_safe and found.care.suits(emoji):
-                    places[emoji] = place
-        return cls(found.doc.languages[0].code, found.situation.name, places)
+def first_emoji(found: Findings) -> str:
+    return found.confident.emoji if found.confident else found.candidates[0][0]
 
-    def appeal(self, emoji: str) -> float:
-        """How often its place alone would get it chosen, beside the first."""
-        return float((1 + self.places[emoji]) ** -_DECAY)
 
-    def keys(self, emoji: str) -> tuple[str, str]:
-        """Its names in `Tastes`: in this language, and in this situation."""
-        return f"{self.language} {emoji}", f"{self.language} {emoji} {self.situation}"
+def is_fitting(emoji: str, found: Findings) -> bool:
+    situation, ranked = found.situation, dict(found.candidates[:_FITTING])
+    listed = (*situation.best(found.doc.languages[0]), *situation.also, first_emoji(found))
+    return emoji in ranked or emoji in listed or emoji in found.care.named
+
+
+def overturns(emoji: str, found: Findings) -> bool:
+    return found.candidates[0][1] >= SURE and not is_fitting(emoji, found)
+
+
+def _is_tactful(emoji: str, found: Findings) -> bool:
+    """No taste brings a laugh to a message that would not have been offered one."""
+    merry = emoji_kinds()["merry"]
+    shown = (candidate for candidate, _ in found.candidates[:FEWEST])
+    may_laugh = not found.situation.gravity and not merry.isdisjoint(shown)
+    return found.care.suits(emoji) and not found.care.grave and (may_laugh or emoji not in merry)
 
 
 @dataclass(frozen=True)
-class Tastes:
-    lifts: dict[str, float]
-    """How many times more often than expected an emoji was chosen."""
+class Taste:
+    lesson: str
+    language: str
+    label: str
+    gains: Mapping[str, float]
+    """For each key of a `profile`, how much more often it was chosen than the first emoji."""
+    situations: list[str]
+    """Those in which people chose it."""
+    may_overturn: bool
 
-    def lift(self, choice: Choice, emoji: str) -> float:
-        anywhere, here = choice.keys(emoji)
-        return self.lifts.get(anywhere, 1.0) * self.lifts.get(here, 1.0)
+    def lead(self, found: Findings, keys: Mapping[str, float]) -> float:
+        """Positive if it should come first."""
+        gain = sum(weight * self.gains.get(key, 0.0) for key, weight in keys.items())
+        if gain <= _LEAD_OF_EQUAL or not _is_tactful(self.label, found):
+            return 0.0
+        if overturns(self.label, found) and not self.may_overturn:
+            return 0.0
+        is_equal = dict(found.candidates).get(self.label, -1) >= found.candidates[0][1] - _MARGIN
+        return gain - (_LEAD_OF_EQUAL if is_equal else _LEAD_OF_OTHER)
 
-    def reorder(self, found: Findings) -> None:
-        if not self.lifts or not (choice := Choice.of(found)).places:
-            return
-        best = max(choice.places, key=lambda e: choice.appeal(e) * self.lift(choice, e))
-        if self.lift(choice, best) > 1:
-            candidates = found.candidates
-            candidates.insert(0, candidates.pop(choice.places[best]))
+
+def favourite(tastes: Iterable[Taste], found: Findings, caution: float = 0.0) -> Taste | None:
+    """`caution` is the lead that a taste needs on top of the usual one."""
+    own = [taste for taste in tastes if taste.language == found.doc.languages[0].code]
+    keys = profile(found) if own and found.doc.words else {}
+    leads = [taste.lead(found, keys) for taste in own]
+    return own[leads.index(max(leads))] if max(leads, default=0) > caution else None
+
+
+def put_first(emoji: str, found: Findings) -> None:
+    rest = [pair for pair in found.candidates if pair[0] != emoji]
+    found.candidates, found.confident = [(emoji, found.candidates[0][1]), *rest], None

@@ -1,7 +1,9 @@
 """The parts of a message to which feedback can tie a label."""
 
+import hashlib
+
 from ..text.chinese import HAS_HAN
-from ..text.doc import Doc
+from ..text.doc import Doc, key_of
 from ..text.words import PUNCTUATION
 
 NEGATED = "¬"
@@ -9,8 +11,13 @@ NEGATED = "¬"
 _LONGEST_HAN_TERM = 4
 
 
+def message_digest(doc: Doc) -> str:
+    """Recognises a message, however it is cased or punctuated, without holding it."""
+    return hashlib.sha256(key_of(doc).encode(errors="replace")).hexdigest()[:20]
+
+
 def content_words(doc: Doc) -> frozenset[str]:
-    return frozenset(doc.words) - PUNCTUATION
+    return frozenset(doc.folded) - PUNCTUATION
 
 
 def terms_of(doc: Doc) -> set[str]:

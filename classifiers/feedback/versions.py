@@ -4,7 +4,7 @@ import json
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from filelock import FileLock
 from ..atomic import DRAFT_PREFIX, replacing
 from ..errors import ModelError, MojimateError
 from ..models.folder import ARRAYS, FORMAT, MANIFEST, Arrays, read_manifest, reading, write_model
+from .lessons import Decisions, Lesson
 
 KEPT_VERSIONS = 5
 _STATE = "state.json"
@@ -33,6 +34,7 @@ class Version:
     """The shipped model that it was learned on."""
     unlearned: bool
     """Only the list of its rows is left, from which it can be rebuilt."""
+    lessons: tuple[Lesson, ...] = ()
 
 
 @dataclass
@@ -41,6 +43,8 @@ class _State:
     """The versions that a rollback steps back through; the last whole one is active."""
     made: int
     """Never goes down, so that a name in the statistics means one version."""
+    decisions: dict[str, bool] = field(default_factory=dict)
+    """A copy of the database's, since serving reads no database."""
 
 
 class Versions:
@@ -73,6 +77,19 @@ class Versions:
         active = self.active_name()
         versions = (self._version(name, active) for name in reversed(self._names()))
         return [version for version in versions if version]
+
+    def active(self) -> Version | None:
+        name = self.active_name()
+        return self._version(name, name) if name else None
+
+    def decisions(self) -> Decisions:
+        return self._state().decisions
+
+    def set_decisions(self, decisions: Decisions) -> None:
+        """Whoever serves a version obeys them from the next message on."""
+        if decisions != self.decisions():
+            with self._changing() as state:
+                state.decisions = dict(decisions)
 
     def promote(self, manifest: Mapping[str, Any], arrays: Arrays) -> str:
         with self._changing() as state:
@@ -146,6 +163,7 @@ class Versions:
                     frozenset(manifest["row_ids"]) if "row_ids" in manifest else None,
                     manifest.get("base"),
                     not self._is_whole(name),
+                    tuple(Lesson(**facts) for facts in manifest.get("lessons", ())),
                 )
         except ModelError:
             return None
@@ -153,7 +171,9 @@ class Versions:
     def _state(self) -> _State:
         try:
             saved = json.loads((self.folder / _STATE).read_bytes())
-            return _State(list(saved["history"]), int(saved["made"]))
+            return _State(
+                list(saved["history"]), int(saved["made"]), dict(saved.get("decisions", {}))
+            )
         except (OSError, ValueError, TypeError, KeyError):
             names = self._names() if (self.folder / _STATE).exists() else []
             return _State(names, made=0)

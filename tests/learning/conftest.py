@@ -1,11 +1,19 @@
 import pytest
 
 from mojimate.classifiers import Suggester, Versions
+from mojimate.classifiers.feedback.learning.phrases import Phrases
+from mojimate.classifiers.languages import languages
 
 
 @pytest.fixture(scope="package")
 def shipped():
     return Suggester.load()
+
+
+@pytest.fixture
+def phrases():
+    """What a retraining on English rows samples."""
+    return Phrases.sample(frozenset([languages()["en"]]))
 
 
 @pytest.fixture

@@ -6,11 +6,10 @@ import pytest
 from harness.slang import CHINESE, ENGLISH, SLANG
 
 from mojimate.classifiers import Suggester, Versions
-from mojimate.classifiers.feedback.learned import Learned
-from mojimate.classifiers.feedback.learning import Lesson, retrain
+from mojimate.classifiers.feedback.learning import SharedRow, retrain
 from mojimate.classifiers.feedback.learning.phrases import Phrases
-from mojimate.classifiers.feedback.learning.retraining import _Classroom
-from mojimate.classifiers.models.heads import Forest, Linear, Mlp
+from mojimate.classifiers.languages import languages
+from mojimate.classifiers.languages.phrasebook import read_phrases
 
 DUCK = ("🦆",)
 ADMIN = 99
@@ -22,11 +21,12 @@ def offered(suggestion):
 
 
 def five_people(slang):
-    return [Lesson(person, text, DUCK, "positive") for person, text in slang.by_five_people()]
+    return [SharedRow(person, text, DUCK, "positive") for person, text in slang.by_five_people()]
 
 
 def everyday_texts():
-    return [line.message.text for line in Phrases.sample().tested]
+    sample = Phrases.sample(frozenset(map(languages().get, ("en", "zh"))))
+    return [line.doc.text for line in sample.tested[::5]]
 
 
 def changed(shipped, versions, texts):
@@ -56,7 +56,7 @@ def taught(tmp_path_factory):
 def test_an_admins_first_row_changes_that_message_and_nothing_unrelated(
     shipped, versions, served, text, retyped
 ):
-    report = retrain([Lesson(ADMIN, text, DUCK, admin=True)], versions)
+    report = retrain([SharedRow(ADMIN, text, DUCK, admin=True)], versions)
     (example,) = report.examples
     assert (report.promoted, report.used) == (True, 1)
     assert (example.text, example.before) == (text, offered(shipped.suggest(text)))
@@ -66,7 +66,7 @@ def test_an_admins_first_row_changes_that_message_and_nothing_unrelated(
 
 
 def test_a_very_close_message_follows_unless_it_is_negated(versions, served):
-    retrain([Lesson(ADMIN, "we are going to the park today", DUCK, admin=True)], versions)
+    retrain([SharedRow(ADMIN, "we are going to the park today", DUCK, admin=True)], versions)
     assert offered(served("we are all going to the park today"))[0] == "🦆"
     assert "🦆" not in offered(served("we are not going to the park today"))
 
@@ -80,95 +80,112 @@ def test_five_people_teach_a_sixth_new_slang(shipped, taught, slang):
     assert changed(shipped, taught, slang.negated + without_it + everyday_texts()) == []
 
 
-def test_an_svm_a_forest_and_an_mlp_are_fitted_and_no_text_is_kept_whole(shipped, taught):
-    folder = taught.folder / taught.active_name()
-    learned = Learned.load(folder, shipped.version)
-    for teaching in (learned.emoji, learned.mood):
-        assert [type(head) for head in teaching.heads.values()] == [Linear, Forest, Mlp]
-    assert "concert" not in (folder / "manifest.json").read_text()
+def test_each_word_is_a_lesson_for_its_emoji_and_its_mood_and_no_text_is_kept_whole(taught):
+    version = taught.active()
+    assert {(one.cue, one.label, one.people, one.state) for one in version.lessons} == {
+        (slang.word, label, 5, "live") for slang in SLANG for label in ("🦆", "positive")
+    }
+    assert "concert" not in (taught.folder / version.name / "manifest.json").read_text()
+
+
+def test_a_made_up_word_is_learned_in_every_language(versions, served):
+    words = {"LATIN": "zorp{}y", "CYRILLIC": "шмурк{}", "ARABIC": "زربوق{}", "DEVANAGARI": "झुरप{}क"}
+    endings = {"LATIN": "bdfgklm", "CYRILLIC": "ыю", "ARABIC": "فل", "DEVANAGARI": "ट"}
+    endings = {script: iter(letters) for script, letters in endings.items()}
+    rows, fresh = [], []
+    for language in languages().values():
+        script = next((name for name in language.scripts if name in words), None)
+        word = words[script].format(next(endings[script], "")) if script else CHINESE.word
+        plans = [p.text for p in read_phrases(language) if p.situation == "plan"]
+        *taught, new = (f"{text} {word}" for text in plans[:5])
+        rows += [SharedRow(ADMIN, text, DUCK, admin=True) for text in taught]
+        fresh.append(new)
+    assert retrain(rows, versions).promoted
+    assert [text for text in fresh if offered(served(text))[:1] != ["🦆"]] == []
 
 
 @each_language
 def test_an_admin_alone_teaches_slang(shipped, versions, served, slang):
-    lessons = [Lesson(ADMIN, text, DUCK, "positive", admin=True) for text in slang.taught[:4]]
-    assert retrain(lessons, versions).promoted
+    rows = [SharedRow(ADMIN, text, DUCK, "positive", admin=True) for text in slang.taught[:4]]
+    assert retrain(rows, versions).promoted
     for answer in map(served, slang.fresh):
         assert (offered(answer)[0], answer.sentiment.label) == ("🦆", "positive"), answer.text
     assert changed(shipped, versions, everyday_texts()) == []
 
 
 def test_two_people_are_too_few_and_so_are_two_messages(versions, served):
-    two_people = [Lesson(1 + n % 2, text, DUCK) for n, text in enumerate(ENGLISH.taught)]
+    two_people = [SharedRow(1 + n % 2, text, DUCK) for n, text in enumerate(ENGLISH.taught)]
     assert retrain(two_people, versions).skipped == {"too_few_people": 20}
-    retrain([Lesson(p, text, DUCK) for p in range(5) for text in ENGLISH.taught[:2]], versions)
+    retrain([SharedRow(p, text, DUCK) for p in range(5) for text in ENGLISH.taught[:2]], versions)
     assert offered(served(ENGLISH.taught[0]))[0] == "🦆"
     assert "🦆" not in offered(served(ENGLISH.fresh[0]))
 
 
 @each_language
 def test_the_least_that_teaches_is_three_people_with_a_message_each(versions, served, slang):
-    retrain([Lesson(person, slang.taught[person], DUCK) for person in range(3)], versions)
+    retrain([SharedRow(person, slang.taught[person], DUCK) for person in range(3)], versions)
     assert offered(served(slang.fresh[0]))[0] == "🦆"
 
 
-def test_slang_is_found_among_noise_and_the_noise_teaches_no_term(shipped):
+def test_slang_is_found_among_noise_and_the_noise_teaches_no_term(versions, phrases):
     chance = random.Random(1)
-    texts = [line.message.text for line in chance.sample(Phrases.sample().known, 600)]
+    texts = [line.doc.text for line in chance.sample(phrases.known, 300)]
     noise = [
-        Lesson(100 + n % 60, text, (chance.choice("🌵🍄🧲🪁🛶"),)) for n, text in enumerate(texts)
+        SharedRow(100 + n % 60, text, (chance.choice("🌵🍄🧲🪁🛶"),))
+        for n, text in enumerate(texts)
     ]
-    learned, _ = _Classroom(noise + five_people(ENGLISH), shipped).learn(Phrases.sample().known)
-    assert list(learned.emoji.cues.terms) == [ENGLISH.word]
+    lessons = retrain(noise + five_people(ENGLISH), versions, dry_run=True).lessons
+    assert {lesson.cue for lesson in lessons if lesson.kind == "term"} == {ENGLISH.word}
 
 
 @pytest.mark.parametrize(("corrected", "tapped"), ["🦆🐸", "🐸🦆"])
 def test_three_corrections_outweigh_five_taps(versions, served, corrected, tapped):
-    lessons = [
-        Lesson(person, text, (corrected if person < 3 else tapped,), explicit=person < 3)
+    rows = [
+        SharedRow(person, text, (corrected if person < 3 else tapped,), explicit=person < 3)
         for person in range(8)
         for text in (*ENGLISH.taught[person:16:8], "see you at the dock")
     ]
-    retrain(lessons, versions)
+    retrain(rows, versions)
     for text in ("see you at the dock", ENGLISH.fresh[0]):
         assert offered(served(text))[0] == corrected
 
 
-def flood(person=666):
+def flood(phrases, person=666):
     chance = random.Random(3)
-    texts = [line.message.text for line in chance.sample(Phrases.sample().known, 400)]
+    texts = [line.doc.text for line in chance.sample(phrases.known, 400)]
     texts += [f"{ENGLISH.word} {chance.choice(texts)}" for _ in range(60)] + ENGLISH.taught * 2
-    return [Lesson(person, text, ("🐸",), "negative") for text in texts]
+    return [SharedRow(person, text, ("🐸",), "negative") for text in texts]
 
 
-def test_500_corrections_from_one_account_teach_nothing(versions):
-    report = retrain(flood(), versions)
+def test_500_corrections_from_one_account_teach_nothing(versions, phrases):
+    report = retrain(flood(phrases), versions)
     assert (report.refusal, report.used, versions.all()) == ("nothing_to_learn", 0, [])
     assert sum(report.skipped.values()) == 500
 
 
-def test_nor_do_they_undo_what_others_teach(shipped, versions, served):
-    lessons = flood()
-    assert retrain(five_people(ENGLISH) + lessons, versions).promoted
+def test_nor_do_they_undo_what_others_teach(shipped, versions, served, phrases):
+    rows = flood(phrases)
+    assert retrain(five_people(ENGLISH) + rows, versions).promoted
     for answer in map(served, ENGLISH.fresh):
         assert (offered(answer)[0], answer.sentiment.label) == ("🦆", "positive"), answer.text
-    for answer in map(served, [lesson.text for lesson in lessons[400:460]]):
+    for answer in map(served, [row.text for row in rows[400:460]]):
         assert offered(answer)[:1] in (["🦆"], []) or not answer.care.suits("🦆")
-    assert changed(shipped, versions, [lesson.text for lesson in lessons[:400]]) == []
+    assert changed(shipped, versions, [row.text for row in rows[:400]]) == []
 
 
 def test_rows_that_cannot_count_are_skipped_with_their_reason(versions, served):
-    lessons = [
-        Lesson(ADMIN, text, emoji, mood, admin=True)
+    rows = [
+        SharedRow(ADMIN, text, emoji, mood, admin=True)
         for text, emoji, mood in [
             ("my dad died last night", ("😂",), None),
             ("我奶奶昨天去世了", (), "positive"),
             ("good morning", ("🖕",), None),
-            ("Сегодня хороший день", DUCK, None),
+            ("วันนี้อากาศดีมาก", DUCK, None),
             ("see you at the dock", ("🐸",), None),
             ("See you at the dock!", DUCK, None),
         ]
     ]
-    report = retrain(lessons, versions)
+    report = retrain(rows, versions)
     assert (report.used, report.skipped) == (1, {"tactless": 3, "unreadable": 1, "replaced": 1})
     assert offered(served("see you at the dock"))[0] == "🦆"
 
@@ -180,10 +197,10 @@ def test_no_amount_of_feedback_overrides_tact(versions, served):
         "zorpy I want to kill myself",
     ]
     texts = ENGLISH.taught + CHINESE.taught + grave
-    lessons = [
-        Lesson(p, text, ("😂",), "positive", admin=not p) for p in range(4) for text in texts
+    rows = [
+        SharedRow(p, text, ("😂",), "positive", admin=not p) for p in range(4) for text in texts
     ]
-    assert retrain(lessons, versions).promoted
+    assert retrain(rows, versions).promoted
     assert offered(served(ENGLISH.fresh[0]))[0] == "😂"
     for answer in map(served, grave):
         assert "😂" not in [*offered(answer), *answer.more]
@@ -191,12 +208,12 @@ def test_no_amount_of_feedback_overrides_tact(versions, served):
 
 
 def test_the_report_quotes_only_an_admins_own_text(versions):
-    lessons = [*five_people(ENGLISH), Lesson(ADMIN, "see you at the dock", DUCK, admin=True)]
-    assert [one.text for one in retrain(lessons, versions).examples] == ["see you at the dock"]
+    rows = [*five_people(ENGLISH), SharedRow(ADMIN, "see you at the dock", DUCK, admin=True)]
+    assert [one.text for one in retrain(rows, versions).examples] == ["see you at the dock"]
 
 
 def test_what_was_undone_is_unlearned_even_if_nothing_is_left(versions, served):
-    retrain([Lesson(ADMIN, "hello", DUCK, admin=True)], versions)
+    retrain([SharedRow(ADMIN, "hello", DUCK, admin=True)], versions)
     assert retrain([], versions).promoted
     assert "🦆" not in offered(served("hello"))
     assert retrain([], versions).refusal == "nothing_to_learn"

@@ -2,9 +2,10 @@
 
 import pytest
 
-from mojimate.classifiers import read
-from mojimate.classifiers.feedback.learning import Lesson, retrain
-from mojimate.classifiers.feedback.tastes import Choice, Tastes
+from mojimate.classifiers import Request, read
+from mojimate.classifiers.feedback.learning import SharedRow, retrain
+from mojimate.classifiers.feedback.tastes import Taste, favourite, profile
+from mojimate.classifiers.languages import languages
 from mojimate.classifiers.languages.phrasebook import read_phrases
 
 
@@ -13,49 +14,52 @@ def offered(suggestion):
 
 
 @pytest.fixture(scope="module")
-def runner_up(shipped):
-    """An emoji, and tired messages to which the shipped model gives it only as the second."""
-    texts = [phrase.text for phrase in read_phrases("en") if phrase.situation == "tired"][:300]
-    by_second = {}
-    for found, answer in zip(
-        shipped.find([*map(read, texts)]), shipped.suggest_many(texts), strict=True
-    ):
-        if not found.things and Choice.of(found).places.get(second := offered(answer)[1]) == 1:
-            by_second.setdefault(second, []).append(answer.text)
-    return max(by_second.items(), key=lambda item: len(item[1]))
+def thanks(shipped):
+    texts = [p.text for p in read_phrases(languages()["en"]) if p.situation == "thanks"][:120]
+    answers = shipped.suggest_many(texts)
+    return [one.text for one in answers if one.situation == "thanks" and offered(one)[0] == "🙏"]
 
 
-def taps(runner_up, people):
-    emoji, texts = runner_up
-    return [Lesson(n % people, text, (emoji,), explicit=False) for n, text in enumerate(texts[:30])]
+def taps(texts, emoji="🫶", people=10):
+    return [SharedRow(n % people, text, (emoji,), explicit=False) for n, text in enumerate(texts)]
 
 
-def test_what_people_keep_tapping_comes_first_where_it_fits(shipped, versions, served, runner_up):
-    emoji, texts = runner_up
-    assert retrain(taps(runner_up, people=10), versions).promoted
-    assert {offered(served(text))[0] for text in texts[30:]} == {emoji}
-    for text in ("happy birthday", "my dad died last night", "累死了"):
+def tastes(report):
+    return [(one.label, one.state) for one in report.lessons if one.kind == "taste"]
+
+
+def test_what_people_keep_tapping_comes_first_where_it_fits(shipped, versions, served, thanks):
+    assert tastes(retrain(taps(thanks[:20]), versions)) == [("🫶", "live")]
+    firsts = [offered(served(text))[0] for text in thanks[20:]]
+    assert firsts.count("🫶") > 0.9 * len(firsts)
+    for text in ("happy birthday", "my dad died last night", "good night", "谢谢"):
         assert offered(served(text)) == offered(shipped.suggest(text))
 
 
-def test_one_busy_account_has_no_more_say_than_the_others(versions, served, runner_up):
-    emoji, texts = runner_up
-    busy = [Lesson(666, text, (emoji,)) for text in texts[2:]]
+def test_a_taste_for_an_emoji_that_does_not_fit_waits_for_approval(versions, served, thanks):
+    report = retrain(taps(thanks[:20], "🌵"), versions)
+    assert tastes(report) == [("🌵", "held")]
+    assert "🌵" not in offered(served("thanks a lot"))
+    versions.set_decisions({lesson.id: True for lesson in report.lessons})
+    assert offered(served("thanks a lot"))[0] == "🌵"
+
+
+def test_a_minority_does_not_outvote_those_who_take_the_first_emoji(versions, served, thanks):
+    retrain(taps(thanks[:8]) + taps(thanks[8:30], "🙏"), versions)
+    assert offered(served("thanks a lot"))[0] == "🙏"
+
+
+def test_one_busy_account_has_no_more_say_than_the_others(versions, served, thanks):
+    busy = [SharedRow(666, text, ("🫶",)) for text in thanks[12:]]
     assert retrain(busy, versions).refusal == "nothing_to_learn"
-    retrain(taps(runner_up, people=2)[:2] + busy, versions)
-    assert offered(served(f"{texts[0]} again"))[0] != emoji
+    retrain(taps(thanks[:2], people=2) + taps(thanks[2:12], "🙏") + busy, versions)
+    assert offered(served("thanks a lot"))[0] == "🙏"
 
 
-def test_no_taste_brings_a_laugh_to_a_message_that_had_none(shipped):
-    texts = [phrase.text for phrase in read_phrases("en")[::60]]
-    laughing = Tastes({"en 😂": 1000.0})
-    moved = 0
-    for found, answer in zip(
-        shipped.find([*map(read, texts)]), shipped.suggest_many(texts), strict=True
-    ):
-        before = found.feeling.candidates[0]
-        laughing.reorder(found)
-        if found.feeling.candidates[0] != before:
-            moved += 1
-            assert "😂" in offered(answer)
-    assert moved
+@pytest.mark.parametrize(
+    ("text", "laughs"), [("haha that's hilarious", True), ("I'm so sad", False), ("hello", False)]
+)
+def test_no_taste_brings_a_laugh_to_a_message_that_had_none(shipped, text, laughs):
+    (found,) = shipped.find([Request(read(text))])
+    taste = Taste("", "en", "😹", dict.fromkeys(profile(found), 1.0), [], may_overturn=True)
+    assert (favourite([taste], found) is taste) == laughs

@@ -14,7 +14,7 @@ from mojimate.bot import Settings
 from mojimate.bot.data_folder import open_store
 from mojimate.bot.maintenance.retraining import retrain_now
 from mojimate.classifiers import MojimateError, Suggester, Versions
-from mojimate.classifiers.feedback.learning import Lesson, retrain, retraining
+from mojimate.classifiers.feedback.learning import SharedRow, retrain, sifting
 from mojimate.classifiers.feedback.versions import KEPT_VERSIONS
 
 ADMIN = 99
@@ -59,7 +59,7 @@ def names(versions):
 @pytest.fixture(scope="module")
 def duck_folder(tmp_path_factory):
     versions = Versions(tmp_path_factory.mktemp("duck"))
-    assert retrain([Lesson(ADMIN, TEXT, ("🦆",), admin=True)], versions).promoted
+    assert retrain([SharedRow(ADMIN, TEXT, ("🦆",), admin=True)], versions).promoted
     return versions.folder
 
 
@@ -98,9 +98,9 @@ def test_an_unlearned_version_keeps_only_its_rows_and_the_one_before_serves(vers
 
 
 def test_beyond_its_budget_a_retrain_leaves_out_the_longest_texts(versions, monkeypatch):
-    monkeypatch.setattr(retraining, "MAX_TEXT_BYTES", 4000)
-    long = [Lesson(number, f"{number} so tired " * 400, ("😴",)) for number in range(3)]
-    report = retrain([Lesson(ADMIN, TEXT, ("🦆",), admin=True), *long], versions)
+    monkeypatch.setattr(sifting, "MAX_TEXT_BYTES", 4000)
+    long = [SharedRow(number, f"{number} so tired " * 400, ("😴",)) for number in range(3)]
+    report = retrain([SharedRow(ADMIN, TEXT, ("🦆",), admin=True), *long], versions)
     assert (report.used, report.skipped) == (1, {"too_much": 3})
 
 
@@ -112,9 +112,9 @@ def test_a_withdrawal_also_erases_what_cannot_be_read_and_what_a_crash_left(vers
     assert not on_disk("zorpy")
 
 
-def without_labels(content):
+def without_a_label(content):
     manifest = json.loads(content)
-    manifest["emoji"]["labels"] = ["🐸"]
+    del manifest["messages"][0]["label"]
     return json.dumps(manifest).encode()
 
 
@@ -125,7 +125,7 @@ def without_labels(content):
         ("arrays.npz", lambda content: content[:99] + bytes(500) + content[599:]),
         ("manifest.json", lambda content: b""),
         ("manifest.json", lambda content: b"[]"),
-        ("manifest.json", without_labels),
+        ("manifest.json", without_a_label),
     ],
 )
 def test_a_damaged_version_falls_back_to_the_shipped_model_and_says_so(

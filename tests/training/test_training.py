@@ -12,7 +12,7 @@ from harness import mojimate
 from joblib.externals.loky import get_reusable_executor
 
 from mojimate.classifiers import ModelError, MojimateError, Registry, Suggester, Versions, read
-from mojimate.classifiers.feedback.learning import Lesson, retrain
+from mojimate.classifiers.feedback.learning import SharedRow, retrain
 from mojimate.classifiers.models.trained.kinds import Feature, Kind
 from mojimate.classifiers.models.trained.tokens import Tokenizer
 from mojimate.classifiers.training import estimators
@@ -131,13 +131,13 @@ def test_the_bot_serves_an_emoji_model_under_tact_and_retraining(run, reviews, w
     assert grave
     assert not {"😂", "🦩"} & set(grave)
     if kind == "svm":
-        lesson, versions = (
-            Lesson(1, "the zorblat is ready", ("🦆",), admin=True),
+        row, versions = (
+            SharedRow(1, "the zorblat is ready", ("🦆",), admin=True),
             Versions(Path("v")),
         )
-        retrain([lesson], versions, classifier="m")
+        retrain([row], versions, classifier="m")
         retrained = Suggester.load(classifier="m", versions=versions)
-        assert retrained.suggest(lesson.text).emoji[0].emoji == "🦆"
+        assert retrained.suggest(row.text).emoji[0].emoji == "🦆"
         assert retrained.suggest("服务太棒了").emoji[0].emoji == "🦩"
     else:
         command = (sys.executable, "-X", "importtime", "-m", "mojimate.cli")

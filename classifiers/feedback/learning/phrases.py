@@ -1,50 +1,70 @@
 """The phrasebook's part in a retraining. Samples keep its cost the same however it grows."""
 
 import random
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache, lru_cache
+from itertools import islice
 
-from ...languages import languages
-from ...languages.phrasebook import read_phrases, read_situations
+from ...languages import Language
+from ...languages.phrasebook import Phrase, Situation, read_phrases, read_situations
 from ...text.doc import Doc, read
 from ...text.labels import MOODS
+from ..terms import NEGATED, terms_of
 
 KNOWN_PER_LANGUAGE = 700
-TESTED_PER_LANGUAGE = 100
+TESTED_PER_LANGUAGE = 300
+MOST_TESTED = 600
+_MOST_USES = 40
 
 
 @dataclass(frozen=True, eq=False)
 class Known:
     """A phrasebook line, and the emoji and moods that are right for it already."""
 
-    message: Doc
+    doc: Doc
     labels: frozenset[str]
-    is_bad_news: bool
+    situation: Situation
+
+
+@cache
+def _situations() -> dict[str, Situation]:
+    return {situation.name: situation for situation in read_situations()}
+
+
+@cache
+def _shuffled(language: Language, held_out: bool) -> list[Phrase]:
+    phrases = [p for p in read_phrases(language) if p.held_out == held_out]
+    random.Random(0).shuffle(phrases)
+    return [phrase for phrase in phrases if phrase.situation in _situations()]
+
+
+def _known(phrase: Phrase, language: Language) -> Known:
+    own = _situations()[phrase.situation]
+    labels = frozenset([*own.best(language), *own.also, *([own.mood] if own.mood else MOODS)])
+    return Known(read(phrase.text, hint=language.code), labels, own)
+
+
+@lru_cache(maxsize=4)
+def ordinary_uses(term: str, language: Language) -> list[Known]:
+    letters = term.replace(NEGATED, "")
+    phrases = (p for p in _shuffled(language, False) if letters in p.text.lower())
+    lines = (_known(phrase, language) for phrase in phrases)
+    return list(islice((line for line in lines if term in terms_of(line.doc)), _MOST_USES))
 
 
 @dataclass(frozen=True)
 class Phrases:
     known: list[Known]
-    """The rows that say "no change"."""
+    """They show how common a term is, and are never encoded."""
     tested: list[Known]
     """For the gate: neither the shipped model nor a retraining has learned from these."""
 
     @classmethod
-    def sample(cls) -> "Phrases":
-        situations = {situation.name: situation for situation in read_situations()}
-        sample, sampler = cls([], []), random.Random(0)
-        for language in languages().values():
-            labels = {
-                name: frozenset([*s.best(language), *s.also, *([s.mood] if s.mood else MOODS)])
-                for name, s in situations.items()
-            }
-            phrases = [phrase for phrase in read_phrases(language) if phrase.situation in labels]
-            for lines, held_out, most in (
-                (sample.known, False, KNOWN_PER_LANGUAGE),
-                (sample.tested, True, TESTED_PER_LANGUAGE),
-            ):
-                own = [phrase for phrase in phrases if phrase.held_out == held_out]
-                lines += [
-                    Known(read(p.text), labels[p.situation], bool(situations[p.situation].gravity))
-                    for p in sampler.sample(own, min(len(own), most))
-                ]
-        return sample
+    def sample(cls, languages: frozenset[Language]) -> "Phrases":
+        def lines(held_out: bool, most: int) -> Iterable[Known]:
+            for language in sorted(languages, key=lambda language: language.code):
+                yield from (_known(p, language) for p in _shuffled(language, held_out)[:most])
+
+        tested = min(TESTED_PER_LANGUAGE, MOST_TESTED // len(languages))
+        return cls(list(lines(False, KNOWN_PER_LANGUAGE)), list(lines(True, tested)))

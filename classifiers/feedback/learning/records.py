@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, field
 
-from ...text.doc import Doc
-from ..tastes import Choice
+from ...ranking.findings import Findings
+from ..lessons import Lesson
 
 TAP_WEIGHT = 0.4
 
 
 @dataclass(frozen=True, slots=True)
-class Lesson:
+class SharedRow:
     """One consented feedback row."""
 
     person: int
@@ -23,18 +23,17 @@ class Lesson:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Row:
-    """A lesson's emoji, or its mood, with the text read."""
+class Vote:
+    """A row's emoji, or its mood, with what the shipped model makes of the text."""
 
-    lesson: Lesson
-    message: Doc
-    key: str
-    choice: Choice
+    row: SharedRow
+    found: Findings
+    digest: str
     labels: tuple[str, ...]
 
     @property
     def weight(self) -> float:
-        return 1.0 if self.lesson.explicit else TAP_WEIGHT
+        return 1.0 if self.row.explicit else TAP_WEIGHT
 
 
 @dataclass(frozen=True)
@@ -56,3 +55,5 @@ class Report:
     before: dict[str, float] = field(default_factory=dict)
     after: dict[str, float] = field(default_factory=dict)
     examples: list[Example] = field(default_factory=list)
+    lessons: list[Lesson] = field(default_factory=list)
+    """The new ones of a promoted version, and otherwise all of the candidate's."""

@@ -1,0 +1,48 @@
+"""How much say each person has, and when enough of them agree."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from .records import Vote
+
+MIN_PEOPLE = 3
+MIN_MESSAGES = 3
+_VOTES_PER_PERSON = 3.0
+
+
+def voice(votes: Sequence[Vote]) -> list[float]:
+    """Each vote's weight, scaled so that giving more votes buys an ordinary account no more say."""
+    totals: dict[int, float] = defaultdict(float)
+    for vote in votes:
+        totals[vote.row.person] += vote.weight
+    return [
+        vote.weight * MIN_PEOPLE
+        if vote.row.admin
+        else vote.weight * min(1.0, _VOTES_PER_PERSON / totals[vote.row.person])
+        for vote in votes
+    ]
+
+
+def has_backing(votes: Sequence[Vote]) -> bool:
+    people = {vote.row.person for vote in votes}
+    return len(people) >= MIN_PEOPLE or any(vote.row.admin for vote in votes)
+
+
+def backed_labels(votes: Sequence[Vote]) -> list[tuple[str, float, list[Vote]]]:
+    """The labels that enough people gave, with their support and votes, the most voted first."""
+    support: dict[str, float] = defaultdict(float)
+    backers = defaultdict(list)
+    for vote, weight in zip(votes, voice(votes), strict=True):
+        for label in vote.labels:
+            support[label] += weight
+            backers[label].append(vote)
+    backed = [(label, support[label], own) for label, own in backers.items() if has_backing(own)]
+    return sorted(backed, key=lambda item: -item[1])
+
+
+def recurs(votes: Sequence[Vote]) -> bool:
+    return len({vote.digest for vote in votes}) >= MIN_MESSAGES and has_backing(votes)
+
+
+def by_admins(votes: Sequence[Vote]) -> list[Vote]:
+    return [vote for vote in votes if vote.row.admin]
