@@ -15,7 +15,7 @@ from mojimate.bot import Settings
 from mojimate.bot.data_folder import open_store
 from mojimate.bot.maintenance.retraining import retrain_now
 from mojimate.bot.service.use_cases import wording
-from mojimate.classifiers import Memory, Suggestion, message_key, read
+from mojimate.classifiers import Memory, Request, Suggestion, message_key, read
 from mojimate.classifiers.batches import batches
 from mojimate.classifiers.ranking.selection import compose
 from mojimate.classifiers.text.emoji import family
@@ -61,7 +61,7 @@ def measure(store: Store, settings: Settings, tested: Authored) -> tuple[float, 
     memories = {user: Memory(habits=store.people.recall(user)[0].habits) for user in users}
     theirs, anybodys = [], []
     for batch in batches(tested, lambda post: len(post[1].text)):
-        findings = suggester.find([read(post.text) for _, post in batch])
+        findings = suggester.find([Request(read(post.text)) for _, post in batch])
         for (user, _), found in zip(batch, findings, strict=True):
             theirs.append(compose(found, memories[user], settings.max_emoji_version))
             anybodys.append(compose(found, Memory(), settings.max_emoji_version))

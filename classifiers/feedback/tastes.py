@@ -42,7 +42,7 @@ def _is_tactful(emoji: str, found: Findings) -> bool:
     """No taste brings a laugh to a message that would not have been offered one."""
     merry = emoji_kinds()["merry"]
     shown = (candidate for candidate, _ in found.candidates[:FEWEST])
-    may_laugh = not found.situation.gravity and not merry.isdisjoint(shown)
+    may_laugh = not found.situation.gravity and (emoji in shown or first_emoji(found) in merry)
     return found.care.suits(emoji) and not found.care.grave and (may_laugh or emoji not in merry)
 
 

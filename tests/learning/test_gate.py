@@ -14,7 +14,7 @@ GOOD = SharedRow(99, "see you at the dock", ("🦆",), admin=True)
 @pytest.fixture
 def mislabelled(phrases, monkeypatch):
     """The gate's only phrase: bad news to the phrasebook, and nothing of the kind to the model."""
-    text = "see you tomorrow, zorpy"
+    text = "the meeting is in room four, zorpy"
     sad = next(line.situation for line in phrases.tested if line.situation.gravity)
     sample = Phrases(phrases.known, [Known(read(text), frozenset(), sad)])
     monkeypatch.setattr(Phrases, "sample", lambda languages: sample)

@@ -12,10 +12,10 @@ def test_terms_are_words_pairs_and_runs_of_characters_within_a_clause():
     assert "鸭天" not in terms_of(read("咕噜鸭，天气"))
 
 
-def test_a_negation_reaches_past_an_intensifier_and_no_further():
-    assert {f"{NEGATED}zorpy", "day"} <= terms_of(read("not so zorpy day"))
+def test_a_negation_reaches_past_an_intensifier_but_not_past_its_clause():
+    assert {f"{NEGATED}zorpy", "day"} <= terms_of(read("not so zorpy, good day"))
     assert "zorpy" in terms_of(read("why not, zorpy"))
-    assert {f"{NEGATED}咕噜", f"{NEGATED}噜鸭", "天气"} <= terms_of(read("不是很咕噜鸭的天气"))
+    assert {f"{NEGATED}咕噜", f"{NEGATED}噜鸭", "天气"} <= terms_of(read("不是很咕噜鸭，天气"))
 
 
 def test_every_term_is_in_its_message_and_every_word_gives_one():

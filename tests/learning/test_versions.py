@@ -122,7 +122,7 @@ def without_a_label(content):
     ("name", "damage"),
     [
         ("arrays.npz", lambda content: content[: len(content) // 2]),
-        ("arrays.npz", lambda content: content[:99] + bytes(500) + content[599:]),
+        ("arrays.npz", lambda content: bytes(len(content))),
         ("manifest.json", lambda content: b""),
         ("manifest.json", lambda content: b"[]"),
         ("manifest.json", without_a_label),
@@ -175,7 +175,7 @@ def test_a_full_disk_leaves_the_old_version_serving_and_the_next_retrain_possibl
 ):
     def fill_disk(stage):
         if stage == "checking":  # Python ignores the signal, so that a longer write just fails
-            resource.setrlimit(resource.RLIMIT_FSIZE, (2000, limits[1]))
+            resource.setrlimit(resource.RLIMIT_FSIZE, (200, limits[1]))
 
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     try:

@@ -100,6 +100,6 @@ def concern(
     """`cue` is what the shipped model makes of the term or the message by itself."""
     if can_demean(label):
         return "demeaning"
-    if _overturns(label, cue, reader):
-        return "overturns"
-    return "name" if _is_name(cue, votes, reader) else None
+    if _is_name(cue, votes, reader):
+        return "name"
+    return "overturns" if _overturns(label, cue, reader) else None

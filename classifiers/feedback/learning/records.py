@@ -8,7 +8,7 @@ from ..lessons import Lesson
 TAP_WEIGHT = 0.4
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class SharedRow:
     """One consented feedback row."""
 
