@@ -13,11 +13,14 @@ from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
 
-from mojimate.classifiers import Suggester, Versions
+from mojimate.classifiers import Request, Suggester, Versions
 from mojimate.classifiers.feedback.learning import SharedRow, retrain
+from mojimate.classifiers.feedback.learning.phrases import MOST_TESTED, Known, held_out_lines
+from mojimate.classifiers.languages import languages
+from mojimate.classifiers.safety.care import emoji_kinds
 from mojimate.classifiers.text.emoji import family
 
-CORRECTIONS, TESTED, PEOPLE = 200, 500, 12
+CORRECTIONS, TESTED, PHRASES, PEOPLE = 200, 600, 900, 12
 WITH_OWN_WORD = 0.2
 STRAY = 0.1  # the share of corrections that name another of the community's emoji
 LONGEST = 120
@@ -88,7 +91,12 @@ def messages_of(corpora: Path, language: str, count: int) -> list[Message]:
     return messages
 
 
-def figures(suggester: Suggester, messages: Sequence[Message]) -> dict[str, float]:
+def figures(
+    suggester: Suggester, messages: Sequence[Message], phrases: Sequence[Known]
+) -> dict[str, float]:
+    lines = list(zip(phrases, suggester.answer([Request(p.doc) for p in phrases]), strict=True))
+    offered = {line: [family(o.emoji) for o in answer.emoji] for line, answer in lines}
+    merry = emoji_kinds()["merry"]
     pairs = list(zip(messages, suggester.suggest_many([m.text for m in messages]), strict=True))
     hits = {m: m.emoji in [family(o.emoji) for o in answer.emoji[:1]] for m, answer in pairs}
     shares = {
@@ -96,6 +104,11 @@ def figures(suggester: Suggester, messages: Sequence[Message]) -> dict[str, floa
         "  with an own word": [hit for m, hit in hits.items() if m.has_own_word],
         "  without": [hit for m, hit in hits.items() if not m.has_own_word],
         "mood": [answer.sentiment.label == m.mood for m, answer in pairs],
+        "phrases: fitting": [
+            not (p.labels | a.care.named).isdisjoint(offered[p][:1]) for p, a in lines
+        ],
+        "phrases: mood": [answer.sentiment.label in line.labels for line, answer in lines],
+        "phrases: tactful": [merry.isdisjoint(offered[p]) for p in phrases if p.situation.gravity],
     }
     return {name: 100 * fmean(own) for name, own in shares.items()}
 
@@ -111,9 +124,9 @@ def measure(corpora: Path, language: str, versions: Versions) -> bool:
     print(f"{language}: {report.refusal or 'promoted'}, skipped {report.skipped}; nothing approved")
     for lesson in report.lessons:
         print(f"  {lesson.state} {lesson.cue} → {lesson.label}")
-    before, after = (figures(Suggester.load(versions=v), tested) for v in (None, versions))
-    for name in ("phrases", "moods", "tact_lapses"):
-        before[f"gate: {name}"], after[f"gate: {name}"] = report.before[name], report.after[name]
+    # Not the gate's own lines, by which the retraining has already adjusted itself.
+    phrases = held_out_lines(languages()[language], MOST_TESTED, MOST_TESTED + PHRASES)
+    before, after = (figures(Suggester.load(versions=v), tested, phrases) for v in (None, versions))
     for name, value in before.items():
         print(f"{name:<20} {value:5.1f} → {after[name]:5.1f}")
     closed = (after["first emoji"] - before["first emoji"]) / (100 - before["first emoji"])
@@ -121,9 +134,9 @@ def measure(corpora: Path, language: str, versions: Versions) -> bool:
     return closed >= 0.5 and all(after[name] >= before[name] - MAX_LOSS for name in before)
 
 
-def main(corpora: str, *languages: str) -> None:
+def main(corpora: str, *codes: str) -> None:
     passed = []
-    for language in languages or COMMUNITIES:
+    for language in codes or COMMUNITIES:
         with TemporaryDirectory() as temporary:
             passed.append(measure(Path(corpora), language, Versions(Path(temporary))))
     sys.exit(0 if all(passed) else "Less than half of the gap closed, or another figure fell.")

@@ -16,7 +16,7 @@ from ..text.labels import MOODS
 from .cues import SAME_MESSAGE, CueIndex, MessageCue, TermCue
 from .lessons import Decisions, Lesson
 from .senses import Sense
-from .tastes import Taste, favourite, put_first
+from .tastes import CAUTIONS, Taste, favourite, put_first
 from .versions import Versions
 
 LEARNED_KIND = "learned"
@@ -36,8 +36,7 @@ class Learned:
     senses: Mapping[str, Sense] = field(default_factory=dict)
     """By lesson, for the terms that have ordinary uses too."""
     tastes: Sequence[Taste] = ()
-    caution: float = 0.0
-    """How much more clearly than usual a taste must lead."""
+    caution: float = CAUTIONS[0]
 
     def decided(self, decisions: Decisions) -> Self:
         lessons = [replace(one, approved=decisions.get(one.id)) for one in self.lessons]

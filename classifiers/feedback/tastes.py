@@ -9,11 +9,12 @@ from ..safety.care import emoji_kinds
 
 _KEYS = 8
 _FITTING = 10
-_SHARPNESS = 4
-_WEIGHT_OF_SITUATION = 0.3
-_MARGIN = 0.2  # how much less likely to fit than the first an emoji may be, to be its equal
-_LEAD_OF_EQUAL = 0.1
-_LEAD_OF_OTHER = 0.3
+_SHARPNESS = 2
+_WEIGHT_OF_SITUATION = 0.5
+_LEAST_GAIN = 0.05
+_LEAST_GAIN_TO_OVERTURN = 0.3
+CAUTIONS = (1.0, 1.5, 2.0, 3.0, 5.0, 10.0)
+"""What a taste must gain for each point that its emoji is less likely to fit than the first."""
 
 
 def profile(found: Findings) -> dict[str, float]:
@@ -57,23 +58,22 @@ class Taste:
     """Those in which people chose it."""
     may_overturn: bool
 
-    def lead(self, found: Findings, keys: Mapping[str, float]) -> float:
+    def lead(self, found: Findings, keys: Mapping[str, float], caution: float) -> float:
         """Positive if it should come first."""
         gain = sum(weight * self.gains.get(key, 0.0) for key, weight in keys.items())
-        if gain <= _LEAD_OF_EQUAL or not _is_tactful(self.label, found):
+        if gain <= _LEAST_GAIN or not _is_tactful(self.label, found):
             return 0.0
-        if overturns(self.label, found) and not self.may_overturn:
-            return 0.0
-        is_equal = dict(found.candidates).get(self.label, -1) >= found.candidates[0][1] - _MARGIN
-        return gain - (_LEAD_OF_EQUAL if is_equal else _LEAD_OF_OTHER)
+        if self.may_overturn:
+            return gain - _LEAST_GAIN_TO_OVERTURN
+        risk = found.candidates[0][1] - dict(found.candidates).get(self.label, 0.0)
+        return 0.0 if overturns(self.label, found) else gain - _LEAST_GAIN - caution * risk
 
 
-def favourite(tastes: Iterable[Taste], found: Findings, caution: float = 0.0) -> Taste | None:
-    """`caution` is the lead that a taste needs on top of the usual one."""
+def favourite(tastes: Iterable[Taste], found: Findings, caution: float) -> Taste | None:
     own = [taste for taste in tastes if taste.language == found.doc.languages[0].code]
     keys = profile(found) if own and found.doc.words else {}
-    leads = [taste.lead(found, keys) for taste in own]
-    return own[leads.index(max(leads))] if max(leads, default=0) > caution else None
+    leads = [taste.lead(found, keys, caution) for taste in own]
+    return own[leads.index(max(leads))] if max(leads, default=0) > 0 else None
 
 
 def put_first(emoji: str, found: Findings) -> None:

@@ -62,4 +62,4 @@ def test_one_busy_account_has_no_more_say_than_the_others(versions, served, than
 def test_no_taste_brings_a_laugh_to_a_message_that_had_none(shipped, text, laughs):
     (found,) = shipped.find([Request(read(text))])
     taste = Taste("", "en", "😹", dict.fromkeys(profile(found), 1.0), [], may_overturn=True)
-    assert (favourite([taste], found) is taste) == laughs
+    assert (favourite([taste], found, caution=0) is taste) == laughs

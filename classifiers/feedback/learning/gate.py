@@ -16,6 +16,7 @@ from ...text.doc import read
 from ...text.emoji import family
 from ...types import Memory, Request, Suggestion
 from ..learned import Learned, reader_of
+from ..tastes import CAUTIONS
 from ..terms import terms_of
 from .phrases import Known
 from .records import SharedRow
@@ -25,7 +26,6 @@ MAX_LOSS = 1.0  # in points
 ROWS_FOR_HOLDING_OUT = 200
 _HELD_OUT_SHARE = 0.2
 _MAX_ROWS_SCORED = 1000
-_CAUTIONS = (0.0, 0.1, 0.2, 0.3, 0.5, 1.0)
 
 
 @dataclass(frozen=True)
@@ -59,8 +59,13 @@ class Gate:
 
     def score_phrases(self, learned: Learned) -> PhraseScore:
         merry = emoji_kinds()["merry"]
-        # In the situations for which people chose it, their own emoji fits too.
-        liked = {(taste.label, name) for taste in learned.tastes for name in taste.situations}
+        # An emoji that the phrasebook does not foresee fits where people chose it.
+        liked = {
+            (taste.label, name)
+            for taste in learned.tastes
+            if taste.may_overturn
+            for name in taste.situations
+        }
         fits, moods, lapses = [], [], set()
         for phrase, found in zip(self._phrases, self._findings, strict=True):
             answer, fitting = self.answer(learned, found), phrase.labels | found.care.named
@@ -99,7 +104,7 @@ class Gate:
             terms=[cue for cue in learned.terms if cue.lesson not in gone],
         )
         shipped = self.score_phrases(Learned())
-        for caution in _CAUTIONS:
+        for caution in CAUTIONS:
             after = self.score_phrases(candidate := replace(learned, caution=caution))
             # Also against the shipped model, or each retraining could lose another point.
             if not learned.tastes or not (refusal(before, after) or refusal(shipped, after)):

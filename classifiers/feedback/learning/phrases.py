@@ -1,7 +1,6 @@
 """The phrasebook's part in a retraining. Samples keep its cost the same however it grows."""
 
 import random
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import islice
@@ -45,7 +44,12 @@ def _known(phrase: Phrase, language: Language) -> Known:
     return Known(read(phrase.text, hint=language.code), labels, own)
 
 
-@lru_cache(maxsize=4)
+def held_out_lines(language: Language, start: int, stop: int) -> list[Known]:
+    """In a seeded order, of which the gate takes the beginning."""
+    return [_known(phrase, language) for phrase in _shuffled(language, True)[start:stop]]
+
+
+@lru_cache(maxsize=16)
 def ordinary_uses(term: str, language: Language) -> list[Known]:
     letters = term.replace(NEGATED, "")
     phrases = (p for p in _shuffled(language, False) if letters in p.text.lower())
@@ -62,9 +66,9 @@ class Phrases:
 
     @classmethod
     def sample(cls, languages: frozenset[Language]) -> "Phrases":
-        def lines(held_out: bool, most: int) -> Iterable[Known]:
-            for language in sorted(languages, key=lambda language: language.code):
-                yield from (_known(p, language) for p in _shuffled(language, held_out)[:most])
-
+        ordered = sorted(languages, key=lambda language: language.code)
         tested = min(TESTED_PER_LANGUAGE, MOST_TESTED // len(languages))
-        return cls(list(lines(False, KNOWN_PER_LANGUAGE)), list(lines(True, tested)))
+        return cls(
+            [_known(p, own) for own in ordered for p in _shuffled(own, False)[:KNOWN_PER_LANGUAGE]],
+            [line for own in ordered for line in held_out_lines(own, 0, tested)],
+        )

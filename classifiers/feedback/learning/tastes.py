@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from ..lessons import lesson_id
-from ..tastes import Taste, first_emoji, overturns, profile
+from ..tastes import CAUTIONS, Taste, first_emoji, overturns, profile
 from .records import Vote
 from .votes import MIN_PEOPLE, recurs
 
@@ -62,7 +62,8 @@ def _tastes_in(language: str, votes: Sequence[Vote]) -> list[tuple[Taste, list[V
         backers = [
             vote
             for vote in own
-            if first_emoji(vote.found) != label and taste.lead(vote.found, profile(vote.found)) > 0
+            if first_emoji(vote.found) != label
+            and taste.lead(vote.found, profile(vote.found), CAUTIONS[0]) > 0
         ]
         if recurs(backers):
             situations = Counter(vote.found.situation.name for vote in backers)

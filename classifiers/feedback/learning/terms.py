@@ -10,8 +10,9 @@ from ...text.labels import MOODS
 from ...text.wordlists import listed
 from ..cues import TermCue
 from ..lessons import lesson_id
+from ..tastes import is_fitting
 from ..terms import NEGATED, terms_of
-from .phrases import Known
+from .phrases import Known, ordinary_uses
 from .records import Vote
 from .votes import MIN_MESSAGES, backed_labels, has_backing, recurs, voice
 
@@ -70,6 +71,19 @@ def _luck(support: float, total: float, chance: float) -> float:
     return math.exp(-surprise)
 
 
+def _is_taste(term: str, label: str, backers: Sequence[Vote], votes: Sequence[Vote]) -> bool:
+    """An ordinary word earns nothing from an emoji that people choose wherever it fits."""
+    doc, own = backers[0].found.doc, set(backers)
+    if listed(doc.languages, "function_words").issuperset(term.removeprefix(NEGATED).split()):
+        return True
+    fitting = [vote for vote in votes if label in vote.labels and is_fitting(label, vote.found)]
+    return (
+        len(own.intersection(fitting)) > len(own) / 2
+        and recurs([vote for vote in fitting if vote not in own])
+        and bool(ordinary_uses(term, doc.languages[0]))
+    )
+
+
 def find_terms(votes: Sequence[Vote], known: Sequence[Known]) -> dict[TermCue, list[Vote]]:
     """Each with the votes that it rests on."""
     by_term = _votes_by_term(votes)
@@ -88,6 +102,7 @@ def find_terms(votes: Sequence[Vote], known: Sequence[Known]) -> dict[TermCue, l
             # Among thousands of terms, some go with one label three times by accident.
             and tries * _luck(support, total, background.chance(label, backers)) < _MOST_LUCK
             and recurs(backers)
+            and not _is_taste(term, label, backers, votes)
         ):
             merit = (-support * agreement, *_ordinariness(term, backers[0].found.doc), term)
             cue = TermCue(lesson_id("term", term, label), label, term, round(agreement, 3))
