@@ -4,7 +4,7 @@ python benchmarks/replay.py CORPORA [zh] [en]
 """
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,16 +15,16 @@ from mojimate.bot import Settings
 from mojimate.bot.data_folder import open_store
 from mojimate.bot.maintenance.retraining import retrain_now
 from mojimate.bot.service.use_cases import wording
-from mojimate.classifiers import Memory, Request, Suggestion, message_key, read
+from mojimate.classifiers import Doc, Memory, Request, Suggestion, message_key, read
 from mojimate.classifiers.batches import batches
 from mojimate.classifiers.ranking.selection import compose
 from mojimate.classifiers.text.emoji import family
 from mojimate.storage import Feedback, Store, Via
 
-STAGES = (0, 100, 1000, 10_000)
-TESTED = 5000
+STAGES = (0, 100, 1000)
+TESTED = 3000
 USERS_PER_SOURCE = 4
-NOISE = 0.5  # points: the standard error of a figure from so many posts
+NOISE = 0.5  # points: about the standard error of a figure from so many posts
 
 Authored = Sequence[tuple[int, Post]]
 
@@ -55,13 +55,15 @@ def hit_at_1(answers: Sequence[Suggestion], posts: Authored) -> float:
     return 100 * sum(hits) / len(hits)
 
 
-def measure(store: Store, settings: Settings, tested: Authored) -> tuple[float, float]:
+def measure(
+    store: Store, settings: Settings, tested: Authored, docs: Mapping[Post, Doc]
+) -> tuple[float, float]:
     """For the users who gave the corrections, and for somebody who has given none."""
     suggester, users = settings.load_suggester(), {user for user, _ in tested}
     memories = {user: Memory(habits=store.people.recall(user)[0].habits) for user in users}
     theirs, anybodys = [], []
     for batch in batches(tested, lambda post: len(post[1].text)):
-        findings = suggester.find([Request(read(post.text)) for _, post in batch])
+        findings = suggester.find([Request(docs[post]) for _, post in batch])
         for (user, _), found in zip(batch, findings, strict=True):
             theirs.append(compose(found, memories[user], settings.max_emoji_version))
             anybodys.append(compose(found, Memory(), settings.max_emoji_version))
@@ -76,6 +78,7 @@ def replay(corpora: Path, language: str, data_dir: Path) -> bool:
     posts = with_authors(posts_in(corpora, language, TESTED + STAGES[-1]))
     tested, replayed = posts[:TESTED], posts[TESTED:]
     settings = Settings.load(_env_file=None, data_dir=data_dir, database_url=None, admin_ids=())
+    docs = {post: read(post.text) for _, post in tested}  # which keep their encodings
     users, curve = {user for user, _ in posts}, []
     print(f"{language}: {len(users)} users\ncorrections  the users  a newcomer  retrain")
     with open_store(settings) as store:
@@ -84,7 +87,7 @@ def replay(corpora: Path, language: str, data_dir: Path) -> bool:
         for start, end in pairwise((0, *STAGES)):
             correct(store, settings, replayed[start:end])
             outcome = retrain_now(settings, progress=lambda stage: None)
-            curve.append(measure(store, settings, tested))
+            curve.append(measure(store, settings, tested, docs))
             result = f"{outcome.refusal or 'promoted'}, {outcome.used:,} rows used"
             print(f"{end:>11,}  {curve[-1][0]:>9.1f}  {curve[-1][1]:>10.1f}  {result}", flush=True)
     theirs, anybodys = zip(*curve, strict=True)

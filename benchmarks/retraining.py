@@ -1,12 +1,13 @@
 """The time and peak memory of `mojimate retrain`. See docs/learning.md. Linux only.
 
-python benchmarks/retraining.py CORPORA [CORRECTIONS...]
+python benchmarks/retraining.py CORPORA [--long] [CORRECTIONS...]
 """
 
 import os
 import random
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter, sleep
@@ -19,7 +20,8 @@ from mojimate.classifiers.safety.care import emoji_kinds
 from mojimate.storage import Store, Via, now
 from mojimate.storage.tables import feedback, people
 
-SIZES = (1000, 100_000)
+SIZES = (1000,)
+POSTS_IN_LONG_TEXT, LONGEST = 80, 4096
 CORRECTIONS_PER_PERSON = 25
 
 
@@ -46,8 +48,12 @@ def fill(database: Path, posts: list[Post]) -> None:
         connection.execute(feedback.insert(), rows)
 
 
-def measure(corpora: Path, size: int, folder: Path) -> None:
+def measure(corpora: Path, size: int, is_long: bool, folder: Path) -> None:
     posts = posts_in(corpora, "zh", size // 2) + posts_in(corpora, "en", size - size // 2)
+    if is_long:
+        texts, chance = [post.text for post in posts], random.Random(0)
+        joined = (" ".join(chance.choices(texts, k=POSTS_IN_LONG_TEXT)) for _ in posts)
+        posts = [replace(p, text=text[:LONGEST]) for p, text in zip(posts, joined, strict=True)]
     fill(folder / DATABASE_FILE, posts)
     variables = {name: value for name, value in os.environ.items() if "MOJIMATE_" not in name}
     variables |= ONE_THREAD | {"MOJIMATE_DATA_DIR": str(folder)}
@@ -70,6 +76,6 @@ def measure(corpora: Path, size: int, folder: Path) -> None:
 if __name__ == "__main__":
     if len(sys.argv) < 2:
         sys.exit(__doc__)
-    for corrections in map(int, sys.argv[2:] or SIZES):
+    for corrections in [int(word) for word in sys.argv[2:] if word != "--long"] or SIZES:
         with TemporaryDirectory() as temporary:
-            measure(Path(sys.argv[1]), corrections, Path(temporary))
+            measure(Path(sys.argv[1]), corrections, "--long" in sys.argv, Path(temporary))

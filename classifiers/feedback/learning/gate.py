@@ -106,8 +106,11 @@ class Gate:
         shipped = self.score_phrases(Learned())
         for caution in CAUTIONS:
             after = self.score_phrases(candidate := replace(learned, caution=caution))
-            # Also against the shipped model, or each retraining could lose another point.
-            if not learned.tastes or not (refusal(before, after) or refusal(shipped, after)):
+            # Also against the shipped model, or each retraining could lose another point. Only
+            # half is spent, since a caution chosen on these phrases does worse on others.
+            if not learned.tastes or not (
+                refusal(before, after) or refusal(shipped, after, MAX_LOSS / 2)
+            ):
                 break
         return candidate, after
 
@@ -121,8 +124,8 @@ def people_to_hold_out(rows: Collection[SharedRow]) -> set[int]:
     return set(random.Random(0).sample(people, count))
 
 
-def refusal(before: PhraseScore, after: PhraseScore) -> str | None:
+def refusal(before: PhraseScore, after: PhraseScore, most: float = MAX_LOSS) -> str | None:
     if after.lapses - before.lapses:
         return "tact"
     loss = max(before.fitting - after.fitting, before.moods - after.moods)
-    return "worse_on_phrases" if round(loss, 1) > MAX_LOSS else None
+    return "worse_on_phrases" if round(loss, 1) > most else None

@@ -32,27 +32,28 @@ def _situations() -> dict[str, Situation]:
 
 
 @cache
-def _shuffled(language: Language, held_out: bool) -> list[Phrase]:
-    phrases = [p for p in read_phrases(language) if p.held_out == held_out]
+def _shuffled(language: Language) -> tuple[list[Phrase], list[Phrase]]:
+    """The lines to learn from, and the held-out ones."""
+    phrases = [p for p in read_phrases(language) if p.situation in _situations()]
     random.Random(0).shuffle(phrases)
-    return [phrase for phrase in phrases if phrase.situation in _situations()]
+    return [p for p in phrases if not p.held_out], [p for p in phrases if p.held_out]
 
 
 def _known(phrase: Phrase, language: Language) -> Known:
     own = _situations()[phrase.situation]
     labels = frozenset([*own.best(language), *own.also, *([own.mood] if own.mood else MOODS)])
-    return Known(read(phrase.text, hint=language.code), labels, own)
+    return Known(read(phrase.text, known=language), labels, own)
 
 
 def held_out_lines(language: Language, start: int, stop: int) -> list[Known]:
     """In a seeded order, of which the gate takes the beginning."""
-    return [_known(phrase, language) for phrase in _shuffled(language, True)[start:stop]]
+    return [_known(phrase, language) for phrase in _shuffled(language)[1][start:stop]]
 
 
 @lru_cache(maxsize=16)
 def ordinary_uses(term: str, language: Language) -> list[Known]:
     letters = term.replace(NEGATED, "")
-    phrases = (p for p in _shuffled(language, False) if letters in p.text.lower())
+    phrases = (p for p in _shuffled(language)[0] if letters in p.text.lower())
     lines = (_known(phrase, language) for phrase in phrases)
     return list(islice((line for line in lines if term in terms_of(line.doc)), _MOST_USES))
 
@@ -69,6 +70,6 @@ class Phrases:
         ordered = sorted(languages, key=lambda language: language.code)
         tested = min(TESTED_PER_LANGUAGE, MOST_TESTED // len(languages))
         return cls(
-            [_known(p, own) for own in ordered for p in _shuffled(own, False)[:KNOWN_PER_LANGUAGE]],
+            [_known(p, own) for own in ordered for p in _shuffled(own)[0][:KNOWN_PER_LANGUAGE]],
             [line for own in ordered for line in held_out_lines(own, 0, tested)],
         )

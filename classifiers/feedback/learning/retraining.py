@@ -1,12 +1,12 @@
 """One retraining: sift the feedback, learn from it, pass the gate, promote."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from ...errors import ModelError
-from ...languages import default_language
+from ...languages import Language, default_language
 from ...ranking.findings import Findings
 from ...suggester import Suggester
 from ..learned import Learned
@@ -15,10 +15,11 @@ from ..versions import Version, Versions
 from .gate import MAX_LOSS, Gate, people_to_hold_out, refusal
 from .learner import learn
 from .phrases import Phrases
-from .records import Example, Report, SharedRow
+from .records import Example, Report, SharedRow, Vote
 from .sifting import Sifted
 
 MAX_EXAMPLES = 3
+_LEAST_SHARE = 0.02
 
 
 def _examples(rows: Mapping[SharedRow, Findings], gate: Gate, *models: Learned) -> list[Example]:
@@ -28,6 +29,13 @@ def _examples(rows: Mapping[SharedRow, Findings], gate: Gate, *models: Learned) 
         Example(text, *([offer.emoji for offer in gate.answer(m, found).emoji] for m in models))
         for text, found in list(own.items())[:MAX_EXAMPLES]
     ]
+
+
+def _languages_of(votes: Sequence[Vote]) -> frozenset[Language]:
+    """Without the strays: among many short texts, some are taken for any language."""
+    counts = Counter(vote.found.doc.languages[0] for vote in votes)
+    main = [own for own, count in counts.items() if count >= _LEAST_SHARE * len(votes)]
+    return frozenset(main or [default_language()])
 
 
 def _served(version: Version | None, versions: Versions, base: Suggester) -> Learned:
@@ -64,8 +72,7 @@ def retrain(
         return Report(False, skipped=dict(usable.skipped), refusal="nothing_to_learn")
 
     progress("fitting")
-    languages = frozenset(vote.found.doc.languages[0] for vote in usable.votes)
-    phrases = Phrases.sample(languages or frozenset([default_language()]))
+    phrases = Phrases.sample(_languages_of(usable.votes))
     gate = Gate(base, phrases.tested)
     learned, rests_on = learn(usable.votes, phrases.known, base, gate.reader)
     used = {row: found for row, found in usable.findings.items() if row in rests_on}
