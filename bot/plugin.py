@@ -6,18 +6,20 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from typing import Any
 
-from telegram import BotCommand, Update
+from telegram import BotCommand, Message, Update
 from telegram.ext import BaseHandler, CommandHandler, ConversationHandler
 
 from ..classifiers import MojimateError
 from .conversation.translator import FALLBACK
-from .conversation.turn import Features, Installation
+from .conversation.turn import Features, Installation, Turn
 from .dispatch.commands import Menu, commands_with, menu_of
 from .dispatch.router import ArrivalWatcher, Router
+from .handlers.reactions import react_for_host
 from .logs import explain, log
-from .service import Service
+from .service import Caller, Service
 from .settings import Settings
 from .tasks import AnyApplication
+from .telegram.messages import sender_of
 from .telegram.retry import UNPARSABLE
 
 # Only the first matching handler of a group runs, so ours has a group to itself, after the host's.
@@ -37,8 +39,9 @@ class Mojimate:
         self.store = service.store
         self.suggest, self.feedback, self.undo = service.suggest, service.feedback, service.undo
         self.set_consent, self.forget = service.set_consent, service.forget
+        self.decorate, self.metrics = service.decorate, service.metrics.registry
         self._router = router = Router(installation)
-        self.watch_rebuilds = router.watch_rebuilds
+        self.watch_alerts = router.watch_alerts
         group = max([HANDLER_GROUP - 1, *application.handlers]) + 1
         self._handlers: list[tuple[BaseHandler[Any, Any, Any], int]] = [(router, group)]
         if application.concurrent_updates > 1:
@@ -68,7 +71,15 @@ class Mojimate:
         ]
         if self._installation.features.inline:
             kinds += [Update.INLINE_QUERY, Update.CHOSEN_INLINE_RESULT, Update.GUEST_MESSAGE]
+        if self._installation.features.groups:
+            kinds += [Update.MY_CHAT_MEMBER, Update.CHANNEL_POST, Update.EDITED_CHANNEL_POST]
         return [str(kind) for kind in kinds]
+
+    async def react(self, message: Message) -> str | None:
+        """Put a fitting reaction on a message, if the chat allows one, and return it."""
+        language = message.from_user.language_code if message.from_user else None
+        caller = Caller(sender_of(message), language)
+        return await react_for_host(Turn(self._installation, Update(0, message), caller))
 
     async def take_in(self, data: Any) -> asyncio.Future[None]:
         """Queue an update, as Telegram's JSON. The future is done once its effect is committed."""
@@ -110,7 +121,7 @@ def install(
 
     Args:
         settings: By default from the environment and ``.env``.
-        private_text: Answer any text in a private chat.
+        private_text: Answer any text or sticker in a private chat.
         inline: Answer inline queries, and mentions in guest mode.
         groups: Answer mentions in groups, and give their admins the modes, words and bans.
         prefix: Goes before every command but ``/emoji`` and ``/feedback``.

@@ -63,6 +63,9 @@ class Queues:
     def length(self, key: Hashable) -> int:
         return len(self._queues.get(key, ()))
 
+    def total(self) -> int:
+        return sum(map(len, self._queues.values()))
+
     def add(
         self, key: Hashable, job: Callable[[], Awaitable[Result]]
     ) -> asyncio.Task[Result | None]:

@@ -17,13 +17,13 @@ class Memory:
     """What is known of one person in one chat."""
 
     emoji: tuple[str, ...] = ()
-    """Their latest correction of this very message."""
+    """Their latest correction of this message, or of one that means the same."""
     mood: str | None = None
     habits: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
     """How often they chose each emoji in each situation."""
     skin_tone: int = 0
     taught: Mapping[str, str] = field(default_factory=dict)
-    """The group's own emoji for a word."""
+    """Their own and the group's emoji for a word."""
     banned: frozenset[str] = frozenset()
 
 

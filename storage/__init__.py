@@ -12,12 +12,16 @@ from .records import (
     Feedback,
     Group,
     Mode,
+    MoodDay,
     Person,
     Stats,
     VersionUse,
     Via,
+    Way,
+    WeekUse,
     digest,
     now,
+    week_of,
 )
 
 if TYPE_CHECKING:
@@ -32,6 +36,7 @@ __all__ = [
     "Feedback",
     "Group",
     "Mode",
+    "MoodDay",
     "Person",
     "Stats",
     "StorageBusyError",
@@ -39,8 +44,11 @@ __all__ = [
     "Store",
     "VersionUse",
     "Via",
+    "Way",
+    "WeekUse",
     "digest",
     "now",
+    "week_of",
 ]
 
 

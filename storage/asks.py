@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from .database import Database
 from .records import ASK_LIFETIME, Ask, now
-from .tables import asks, usage
+from .tables import asks
 
 _FIELDS = [field.name for field in fields(Ask)]
 
@@ -16,23 +16,17 @@ class Asks:
         self._database = database
         # Built once: for every message, building them would cost more than running them.
         self._save = database.upsert(asks, but="reply")  # which the outbox notes in its own time
-        self._count = database.insert(usage).on_conflict_do_update(
-            index_elements=usage.primary_key, set_={"shown": usage.c.shown + 1}
-        )
         self._set_reply = asks.update().where(
             asks.c.chat == sa.bindparam("in_chat"), asks.c.message == sa.bindparam("of_message")
         )
 
-    def add(self, ask: Ask, *, shown: bool = False) -> None:
+    def add(self, ask: Ask) -> None:
         """Keep an ask, in place of an earlier one."""
         row = {name: getattr(ask, name) for name in _FIELDS}
         if not ask.is_own:
-            row.update(text=None, author=None)
+            row.update(text=None, author=None, entities=[])
         with self._database.quick() as connection:
             connection.execute(self._save, row)
-            if shown:
-                use = {"day": now().date(), "version": ask.version, "shown": 1}
-                connection.execute(self._count, use)
 
     def set_reply(self, ask: Ask, reply: int) -> None:
         with self._database.quick() as connection:

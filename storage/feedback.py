@@ -9,15 +9,24 @@ import sqlalchemy as sa
 
 from .chores import Chores
 from .database import Database
-from .records import Chore, Feedback, Via
+from .records import Chore, Correction, Feedback, Via
 from .tables import feedback, people
 
 # Habits follow a person's latest choices, so that old ones fade.
 HABIT_WINDOW = 300
+# So many of their latest corrections carry over to messages that mean the same.
+CARRIED_OVER = 200
 READ_BATCH = 2000
 
 _HOLDS = feedback.c.replaced_by.is_(None)
 _WITH_PEOPLE = feedback.join(people, people.c.id == feedback.c.person)
+_CORRECTED_TEXTS = (
+    sa.select(feedback.c.text, feedback.c.emoji, feedback.c.mood)
+    .where(feedback.c.person == sa.bindparam("person"), feedback.c.via == Via.CORRECTION, _HOLDS)
+    .where(sa.func.length(feedback.c.text) <= sa.bindparam("longest"))
+    .order_by(feedback.c.id.desc())
+    .limit(CARRIED_OVER)
+)
 
 
 class FeedbackTable:
@@ -85,6 +94,12 @@ class FeedbackTable:
 
     def of(self, person: int, *, replaced: bool = False) -> list[Feedback]:
         return list(self._stream(feedback.c.person == person, replaced=replaced))
+
+    def corrected_texts(self, person: int, longest: int) -> dict[str, Correction]:
+        """Their latest corrections of their own short texts, the newest first."""
+        with self._database.reading() as connection:
+            rows = connection.execute(_CORRECTED_TEXTS, {"person": person, "longest": longest})
+            return {text: (emoji, mood) for text, emoji, mood in rows}
 
     def shared(self, *, replaced: bool = False) -> Iterator[Feedback]:
         """The only rows that may reach a shared model or an export; oldest first."""

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from .database import Database
 from .records import Group, Mode, now
-from .tables import groups, reactions, sober_topics
+from .tables import groups, moods, reactions, sober_topics
 
 
 class Groups:
@@ -33,6 +33,14 @@ class Groups:
                 insert = self._database.insert(groups).on_conflict_do_nothing()
                 connection.execute(insert, asdict(replace(group, id=new)))
                 connection.execute(groups.delete().where(groups.c.id == old))
+                counted = sa.select(moods.c.day).where(moods.c.chat == new)
+                earlier = moods.update().where(moods.c.chat == old, moods.c.day.not_in(counted))
+                connection.execute(earlier.values(chat=new))
+                connection.execute(moods.delete().where(moods.c.chat == old))
+
+    def set_removed(self, chat: int, when: datetime | None) -> None:
+        with self._database.careful() as connection:
+            connection.execute(groups.update().where(groups.c.id == chat), {"removed": when})
 
     def reaction(self, chat: int, message: int) -> str | None:
         query = sa.select(reactions.c.emoji).filter_by(chat=chat, message=message)
@@ -58,4 +66,4 @@ class Groups:
 
 def _read(connection: sa.Connection, chat: int) -> Group | None:
     row = connection.execute(groups.select().where(groups.c.id == chat)).first()
-    return Group(chat, Mode(row.mode), row.cooldown, row.taught, row.banned) if row else None
+    return replace(Group(**row._mapping), mode=Mode(row.mode)) if row else None

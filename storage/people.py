@@ -1,5 +1,7 @@
 """People: their settings, their consent, and erasing them."""
 
+from collections.abc import Callable, Collection
+from dataclasses import replace
 from typing import Any
 
 import sqlalchemy as sa
@@ -7,7 +9,7 @@ import sqlalchemy as sa
 from .chores import Chores
 from .database import Database
 from .records import Ask, Chore, Correction, Person, Via
-from .tables import asks, feedback, people
+from .tables import asks, feedback, people, visits
 
 _RECALL = (
     sa.select(people, feedback.c.emoji, feedback.c.mood)
@@ -33,12 +35,24 @@ class People:
         if row is None:
             return Person(person), ((), None)
         *settings, emoji, mood = row
-        return Person(*settings), (emoji, mood)
+        return replace(Person(*settings), is_stored=True), (emoji, mood)
 
     def change(self, person: int, **settings: Any) -> None:
-        """Set any of ``skin_tone``, ``language``, ``unasked`` and ``asked_to_share``."""
+        """Set any of their fields but ``share`` and ``habits``."""
         with self._database.careful() as connection:
             self._set(connection, person, settings)
+
+    def edit(self, person: int, name: str, edit: Callable[[Any], Any]) -> None:
+        """Change one field by what it holds now, in one transaction."""
+        with self._database.careful() as connection:
+            self._set(connection, person, {name: edit(getattr(self.recall(person)[0], name))})
+
+    def drop_packs(self, person: int, names: Collection[str]) -> None:
+        """Who has been forgotten meanwhile stays so."""
+        with self._database.quick() as connection:
+            packs = self.recall(person)[0].packs
+            kept = {name: title for name, title in packs.items() if name not in names}
+            connection.execute(people.update().where(people.c.id == person), {"packs": kept})
 
     def ask_again(self, person: int) -> None:
         """The question of consent did not reach them. Who has been forgotten since stays so."""
@@ -73,7 +87,7 @@ class People:
             shared = connection.scalar(sa.select(people.c.share).where(people.c.id == person))
             deleted = sum(
                 connection.execute(column.table.delete().where(column == person)).rowcount
-                for column in (people.c.id, feedback.c.person, asks.c.asker)
+                for column in (people.c.id, feedback.c.person, asks.c.asker, visits.c.person)
             )
             if shared:
                 self._chores.add(Chore.WITHDRAW, person)

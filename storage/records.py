@@ -1,10 +1,12 @@
 """The plain values that go into and come out of the store."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from enum import StrEnum
+from typing import Any
 
 ASK_LIFETIME = timedelta(hours=48)
 SOBER_TIME = timedelta(minutes=10)
@@ -14,6 +16,11 @@ Correction = tuple[tuple[str, ...], str | None]  # emoji and mood
 
 def now() -> datetime:
     return datetime.now(UTC)
+
+
+def week_of(day: date) -> date:
+    """Its Monday."""
+    return day - timedelta(days=day.weekday())
 
 
 def digest(*parts: object) -> int:
@@ -33,6 +40,11 @@ class Person:
     language: str | None = None
     unasked: bool = True  # may the bot answer them in a group without being asked?
     habits: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
+    shows_mood: bool = True
+    taught: Mapping[str, str] = field(default_factory=dict)
+    banned: tuple[str, ...] = ()
+    packs: Mapping[str, str] = field(default_factory=dict)  # sticker packs' titles, by name
+    is_stored: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +67,8 @@ class Ask:
     reply: int | None = None
     created: datetime = field(default_factory=now)
     sober: bool = False  # it followed grave news, which is not kept
+    others: tuple[str, ...] = ()  # emoji of other feelings, for "Not right"
+    entities: list[dict[str, Any]] = field(default_factory=list)  # the text's formatting
 
     @property
     def is_own(self) -> bool:
@@ -109,11 +123,46 @@ class Group:
     cooldown: int | None = None  # seconds; None for the mode's default
     taught: Mapping[str, str] = field(default_factory=dict)
     banned: tuple[str, ...] = ()
+    # The reaction that an admin wants, or "" for none, by the digest of a wording; oldest first.
+    corrections: Mapping[str, str] = field(default_factory=dict)
+    removed: datetime | None = None  # when the bot was taken out of it
+
+
+@dataclass(frozen=True, slots=True)
+class MoodDay:
+    moods: Counter[str]
+    feelings: Counter[str]
 
 
 class Chore(StrEnum):
     WITHDRAW = "withdraw"  # erase what model versions learned from rows that a person took back
     SCRUB = "scrub"  # remove the traces of deleted rows from the database's files
+
+
+class Way(StrEnum):
+    """How a suggestion reached people."""
+
+    PRIVATE = "private"
+    GROUP = "group"
+    UNASKED = "unasked"
+    INLINE = "inline"
+    EARLIER = "earlier"  # counted before ways were told apart
+    DECORATION = "decoration"
+    REACTION = "reaction"
+    GUEST = "guest"
+
+    @property
+    def can_be_taken(self) -> bool:
+        return self not in (Way.DECORATION, Way.REACTION, Way.GUEST)
+
+
+@dataclass(frozen=True, slots=True)
+class WeekUse:
+    week: date
+    people: int
+    shown: Mapping[Way, int]
+    taken: int
+    corrected: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,5 +180,6 @@ class Stats:
     people: int
     sharing: int
     groups: int
+    weeks: list[WeekUse]
     versions: list[VersionUse]
     corrections: list[tuple[str, str, int]]  # what was suggested, what was wanted, how often

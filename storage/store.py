@@ -11,11 +11,12 @@ from .chores import Chores
 from .database import Database
 from .feedback import FeedbackTable
 from .groups import Groups
+from .moods import Moods
 from .people import People
 from .receipts import Receipts
-from .records import ASK_LIFETIME, SOBER_TIME, now
+from .records import ASK_LIFETIME, SOBER_TIME, now, week_of
 from .statistics import Statistics
-from .tables import asks, reactions, receipts, sober_topics
+from .tables import asks, groups, moods, reactions, receipts, sober_topics, visits
 
 LIFETIMES = {
     asks: ASK_LIFETIME,
@@ -23,6 +24,8 @@ LIFETIMES = {
     receipts: timedelta(hours=25),  # Telegram gives up on delivering an update after a day
     sober_topics: SOBER_TIME + timedelta(minutes=1),  # outlasts the margin of `expire`
 }
+MOOD_LIFETIME = timedelta(days=90)
+REMOVED_GROUP_LIFETIME = timedelta(days=30)
 EXPIRY_BATCH = 2000
 
 
@@ -43,15 +46,23 @@ class Store:
         self.chores = Chores(self.database)
         self.feedback = FeedbackTable(self.database)
         self.groups = Groups(self.database)
+        self.moods = Moods(self.database)
         self.people = People(self.database)
         self.receipts = Receipts(self.database)
         self.statistics = Statistics(self.database)
 
     def expire(self, margin: timedelta = timedelta()) -> int:
         """Delete what has had its time, or will have within ``margin``; how many rows went."""
-        gone = 0
-        for table, lifetime in LIFETIMES.items():
-            old = sa.select(*table.primary_key).where(table.c.created < now() - lifetime + margin)
+        gone, soon = 0, now() + margin
+        is_long_removed = groups.c.removed < soon - REMOVED_GROUP_LIFETIME
+        expired = {table: table.c.created < soon - life for table, life in LIFETIMES.items()} | {
+            visits: visits.c.week < week_of(now().date()),
+            moods: (moods.c.day <= (soon - MOOD_LIFETIME).date())
+            | moods.c.chat.in_(sa.select(groups.c.id).where(is_long_removed)),
+            groups: is_long_removed,
+        }
+        for table, is_expired in expired.items():
+            old = sa.select(*table.primary_key).where(is_expired)
             # In batches, so that after a long downtime no correction waits for all of it.
             batch = sa.tuple_(*table.primary_key).in_(old.limit(EXPIRY_BATCH))
             with self.database.reading() as connection:

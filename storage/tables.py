@@ -49,6 +49,10 @@ people = sa.Table(
     Column("unasked", Boolean, nullable=False, default=True),
     # Summed up whenever their feedback changes, so that a suggestion reads a single row.
     Column("habits", sa.JSON, nullable=False, default={}),
+    Column("shows_mood", Boolean, nullable=False, server_default=sa.true()),
+    Column("taught", sa.JSON, nullable=False, server_default="{}"),
+    Column("banned", Emoji, nullable=False, server_default=""),
+    Column("packs", sa.JSON, nullable=False, server_default="{}"),
 )
 
 feedback = sa.Table(
@@ -100,6 +104,8 @@ asks = sa.Table(
     Column("reply", BigInteger),
     Column("created", Moment, nullable=False),
     Column("sober", Boolean, nullable=False, server_default=sa.false()),
+    Column("others", Emoji, nullable=False, server_default=""),
+    Column("entities", sa.JSON, nullable=False, server_default="[]"),
     sa.Index("mojimate_asks_created", "created"),
 )
 
@@ -119,6 +125,19 @@ groups = sa.Table(
     Column("cooldown", Integer),
     Column("taught", sa.JSON, nullable=False),
     Column("banned", Emoji, nullable=False),
+    Column("corrections", sa.JSON, nullable=False, server_default="{}"),
+    Column("removed", Moment),
+)
+
+moods = sa.Table(
+    "mojimate_moods",
+    metadata,
+    Column("chat", BigInteger, primary_key=True),
+    Column("day", sa.Date, primary_key=True),
+    Column("mood", Text, primary_key=True),
+    Column("feeling", Text, primary_key=True),  # an emoji, or empty for a message without one
+    Column("messages", Integer, nullable=False),
+    Column("people", Integer, nullable=False),  # who had written that day, whatever their mood
 )
 
 # The bot's own reactions, which must go if their message is edited into other news.
@@ -145,7 +164,23 @@ usage = sa.Table(
     metadata,
     Column("day", sa.Date, primary_key=True),
     Column("version", Text, primary_key=True),
+    Column("way", Text, primary_key=True),
     Column("shown", BigInteger, nullable=False),
+)
+
+# Who has been counted among this week's active people. Of earlier weeks only the number is left.
+visits = sa.Table(
+    "mojimate_visits",
+    metadata,
+    Column("person", BigInteger, primary_key=True),
+    Column("week", sa.Date, primary_key=True),
+)
+
+weeks = sa.Table(
+    "mojimate_weeks",
+    metadata,
+    Column("week", sa.Date, primary_key=True),
+    Column("people", BigInteger, nullable=False),
 )
 
 # What a withdrawal still requires. It is written with the withdrawal, so it outlives a crash.

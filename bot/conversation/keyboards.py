@@ -11,6 +11,7 @@ from telegram.constants import InlineKeyboardButtonLimit
 
 from ...classifiers import MOODS
 from ...storage import Ask, Person
+from ..telegram.formatting import Formatted
 from ..unicode import utf16_length
 from .translator import Translator, catalogues
 
@@ -31,12 +32,16 @@ class Action(StrEnum):
     BACK = "back"
     FIX = "fix"
     MOOD = "mood"
+    DECORATE = "decorate"
+    STICKERS = "stickers"
     # For one person only; the first number is their id.
     UNDO = "undo"
     SHARE = "share"
     SET = "set"
     FORGET = "forget"
     RETRAIN = "retrain"
+    REMEMBER = "remember"
+    REMOVE = "remove"
 
 
 def setting_choices() -> dict[str, dict[int, object]]:
@@ -46,6 +51,7 @@ def setting_choices() -> dict[str, dict[int, object]]:
         "skin_tone": {tone: tone for tone in range(len(TONE_SAMPLES))},
         "language": {0: None} | {id_of(tag): tag for tag in catalogues()},
         "unasked": {0: False, 1: True},
+        "shows_mood": {0: False, 1: True},
     }
 
 
@@ -70,12 +76,8 @@ def id_of(choice: str) -> int:
 
 
 def emoji_with_id(ask: Ask, wanted: int) -> str | None:
-    return next((emoji for emoji in ask.emoji + ask.more if id_of(emoji) == wanted), None)
-
-
-def with_emoji(text: str, emoji: str) -> str:
-    # On the line of a closing fence, the emoji would stop the code from being code.
-    return f"{text}\n{emoji}" if text.endswith("```") else f"{text} {emoji}"
+    offered = ask.emoji + ask.more + ask.others
+    return next((emoji for emoji in offered if id_of(emoji) == wanted), None)
 
 
 def button(say: Translator, label: str, action: Action, *numbers: int) -> InlineKeyboardButton:
@@ -94,7 +96,7 @@ def copy_button(label: str, text: str) -> Row:
 
 
 def suggestion_keyboard(
-    say: Translator, ask: Ask, *, expanded: bool = False
+    say: Translator, ask: Ask, extras: Row, *, expanded: bool = False
 ) -> InlineKeyboardMarkup:
     last = [button(say, say("button_wrong"), Action.WRONG, ask.message)]
     if ask.more and not expanded:
@@ -102,9 +104,9 @@ def suggestion_keyboard(
     if ask.chat < 0 and ask.text:
         # A group's suggestion never changes, so what there is to copy must be there already.
         label = say("button_copy_with", emoji=ask.emoji[0])
-        last += copy_button(label, with_emoji(ask.text, ask.emoji[0]))
+        last += copy_button(label, Formatted(ask.text).with_emoji(ask.emoji[0]).text)
     more = _emoji_rows(say, Action.PICK, ask, ask.more if expanded else ())
-    return keyboard(*_emoji_rows(say, Action.PICK, ask, ask.emoji), *more, last)
+    return keyboard(*_emoji_rows(say, Action.PICK, ask, ask.emoji), *more, extras, last)
 
 
 def correction_keyboard(say: Translator, ask: Ask, *, back: bool) -> InlineKeyboardMarkup:
@@ -113,8 +115,7 @@ def correction_keyboard(say: Translator, ask: Ask, *, back: bool) -> InlineKeybo
         for number, mood in enumerate(MOODS)
     ]
     return keyboard(
-        *_emoji_rows(say, Action.FIX, ask, ask.emoji),
-        *_emoji_rows(say, Action.FIX, ask, ask.more),
+        *_emoji_rows(say, Action.FIX, ask, ask.others or ask.more),
         moods,
         [button(say, say("button_back"), Action.BACK, ask.message)] if back else [],
     )
@@ -141,6 +142,7 @@ def settings_keyboard(say: Translator, person: Person, *, groups: bool) -> Inlin
             *(one.lines.get("language_name", tag) for tag, one in catalogues().items()),
         ),
         "unasked": (say("button_unasked_off"), say("button_unasked_on")) if groups else (),
+        "shows_mood": (say("button_mood_off"), say("button_mood_on")),
     }
     rows = []
     for setting, (name, values) in enumerate(setting_choices().items()):

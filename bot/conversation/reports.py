@@ -1,16 +1,22 @@
 """Retraining, versions and use in plain words, for the admin's chat and the command line."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from datetime import date
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from ...classifiers import Version
-from ...storage import Stats
+from ...storage import MoodDay, Stats, Way, WeekUse
 from .translator import Translator
 
 if TYPE_CHECKING:  # `mojimate --help` imports this module, and needs no SQLAlchemy
     from ..maintenance.retraining import Outcome
 
 MAX_EXCERPT = 40
+BAR_WIDTH = 8
+MOOD_SQUARES = {"positive": "🟩", "neutral": "⬜", "negative": "🟥"}
+MAX_FEELINGS = 5
 
 
 def excerpt(text: str) -> str:
@@ -76,6 +82,8 @@ def describe_stats(say: Translator, stats: Stats) -> str:
         say("stats_use", today=stats.shown_today, week=stats.shown_this_week),
         say("stats_people", people=stats.people, sharing=stats.sharing, groups=stats.groups),
     ]
+    if stats.weeks:
+        lines += ["", say("stats_weeks"), *(_week(say, use) for use in stats.weeks)]
     if stats.versions:
         lines += ["", say("stats_versions")]
     for use in stats.versions:
@@ -87,6 +95,36 @@ def describe_stats(say: Translator, stats: Stats) -> str:
     for suggested, wanted, count in stats.corrections:
         lines.append(f"{_label(say, suggested)} → {_label(say, wanted)} ×{count}")
     return "\n".join(lines)
+
+
+def describe_mood(say: Translator, period: Sequence[date], days: Mapping[date, MoodDay]) -> str:
+    if not days:
+        return say("chart_empty", days=len(period))
+    lines = [say("chart", days=len(period))]
+    lines += [f"{day:%m-%d} {_bar(days[day].moods)}" for day in period if day in days]
+    lines.append("  ".join(f"{sign} {say(f'mood_{mood}')}" for mood, sign in MOOD_SQUARES.items()))
+    if feelings := sum((day.feelings for day in days.values()), Counter[str]()):
+        commonest = "  ".join(f"{emoji} {n}" for emoji, n in feelings.most_common(MAX_FEELINGS))
+        lines.append(say("chart_feelings", feelings=commonest))
+    return "\n".join(lines)
+
+
+def _bar(moods: Counter[str]) -> str:
+    total, bar = moods.total(), ""
+    for sign, so_far in zip(
+        MOOD_SQUARES.values(), accumulate(moods[m] for m in MOOD_SQUARES), strict=True
+    ):
+        bar = bar.ljust(round(BAR_WIDTH * so_far / total), sign)
+    return f"{bar} {total}"
+
+
+def _week(say: Translator, use: WeekUse) -> str:
+    ways = ", ".join(say(f"way_{way}", count=use.shown[way]) for way in Way if way in use.shown)
+    offered = max(1, sum(times for way, times in use.shown.items() if way.can_be_taken))
+    taken, corrected = (min(1, count / offered) for count in (use.taken, use.corrected))
+    return say(
+        "stats_week", date=use.week, people=use.people, ways=ways, taken=taken, corrected=corrected
+    )
 
 
 def _label(say: Translator, emoji_or_mood: str) -> str:

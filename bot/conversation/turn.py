@@ -1,26 +1,33 @@
 """One update in hand: who sent it, where, and the ways to answer."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from cachetools import FIFOCache
-from telegram import InlineKeyboardMarkup, Message, MessageEntity, Update
+from cachetools import FIFOCache, TTLCache
+from telegram import InlineKeyboardMarkup, Message, Update
 from telegram.constants import CallbackQueryLimit
 
+from ...classifiers import Amount
 from ...storage import Ask, Person
 from ..service import Answer, Caller, Service
+from ..service.records import Decorating
 from ..tasks import AnyApplication, Queues, Tasks
+from ..telegram.formatting import Formatted
 from ..telegram.groups import GroupRights
-from ..telegram.messages import context_of, place_of, words_of
-from ..telegram.outbox import Outbox, Sending
+from ..telegram.messages import context_of, formatted_words_of, place_of, words_of
+from ..telegram.outbox import MAX_MESSAGE, Outbox, Sending
 from ..telegram.rate_limit import RateLimit
+from ..telegram.stickers import StickerPacks
 from ..unicode import clip
 from .translator import Translator, choose_language
 
 NOTED = "✍"
 FLEETING_SECONDS = 45
 MAX_ALBUMS = 1000
+# Inline queries come with every keystroke. Those without such a pause are one suggestion.
+TYPING_PAUSE_SECONDS = 30
+MAX_TYPING = 10_000
 
 
 @dataclass(frozen=True)
@@ -52,9 +59,16 @@ class Installation:
         self.tasks = Tasks(application)
         self.follow_ups = Queues(self.tasks)
         rate_limit = RateLimit(enabled=service.settings.rate_limit)
-        self.outbox = Outbox(self.bot, self.tasks, rate_limit, service.groups.move)
+        self.outbox = Outbox(self.bot, self.tasks, rate_limit, service.groups.move, service.metrics)
         self.rights = GroupRights(self.bot, self.outbox)
+        self.packs = StickerPacks(self.bot, self.outbox)
+        self.typing_inline: TTLCache[int, None] = TTLCache(MAX_TYPING, TYPING_PAUSE_SECONDS)
         self.captioned_albums: FIFOCache[tuple[int, str | None], None] = FIFOCache(MAX_ALBUMS)
+
+
+def decorating(text: Formatted, amount: Amount = Amount.USUAL) -> Decorating:
+    fences = len(text.text) - len(text.for_telegram()[0])
+    return Decorating(amount, text.protected, MAX_MESSAGE + fences)
 
 
 class Turn:
@@ -84,6 +98,10 @@ class Turn:
         return self.message.chat.type == "private"
 
     @property
+    def in_channel(self) -> bool:
+        return self.message.chat.type == "channel"
+
+    @property
     def person_id(self) -> int | None:
         return self.caller.id
 
@@ -100,6 +118,9 @@ class Turn:
     def words_of(self, message: Message) -> str:
         return words_of(message, self.bot.username)
 
+    def formatted_words_of(self, message: Message) -> Formatted:
+        return formatted_words_of(message, self.bot.username)
+
     def context_of(self, message: Message) -> str | None:
         return context_of(message, self.bot.id, self.bot.username)
 
@@ -108,18 +129,23 @@ class Turn:
         chat = self.update.effective_chat
         return await self.service.load(self.caller, chat.id if chat else 0, **ask_fields)
 
-    async def answer(self, text: str, source: Message, *, personal: bool = True) -> Answer:
+    async def answer(
+        self, text: str, source: Message, *, personal: bool = True, decorated: bool = False
+    ) -> Answer:
         """The suggestion for a message of this chat. It loads the sender too."""
         service, context = self.service, self.context_of(source)
+        how = decorating(self.formatted_words_of(source)) if decorated else None
         if self.private:
-            answer = await service.answer(self.caller, text, context=context)
+            answer = await service.answer(
+                self.caller, text, context=context, personal=personal, decorating=how
+            )
         else:
             topic, told = (
                 (self.chat, place_of(self.message).thread),
                 source.edit_date or source.date,
             )
             answer = await service.answer_in_group(
-                self.caller, text, topic, told, context, personal=personal
+                self.caller, text, topic, told, context, personal=personal, decorating=how
             )
         self.language = answer.suggestion.language
         return answer
@@ -141,7 +167,11 @@ class Turn:
         self.tasks.spawn(self.service.finish_erasing())
 
     def reply(
-        self, text: str, keyboard: InlineKeyboardMarkup | None = None, *, asked: bool = True
+        self,
+        text: str | Formatted,
+        keyboard: InlineKeyboardMarkup | None = None,
+        *,
+        asked: bool = True,
     ) -> Sending[Message]:
         reply_to = None if self.private else self.message.id
         return self.outbox.send(
@@ -169,18 +199,15 @@ class Turn:
             await self.tasks.pause(FLEETING_SECONDS)
             await self.outbox.query(message.delete)
 
-        if sent := await self.reply(text, keyboard):
+        if sent := await self.reply(text, keyboard, asked=not self.in_channel):
             self.tasks.spawn(take_away(sent))
         return sent is not None
 
     def edit(
-        self,
-        text: str,
-        keyboard: InlineKeyboardMarkup | None = None,
-        entities: Sequence[MessageEntity] | None = None,
+        self, text: str | Formatted, keyboard: InlineKeyboardMarkup | None = None
     ) -> Sending[bool]:
         """Change the message whose button was pressed."""
-        return self.outbox.edit(self.chat, self.message.id, text, keyboard, entities)
+        return self.outbox.edit(self.chat, self.message.id, text, keyboard)
 
     def toast(self, text: str | None = None, *, alert: bool = False) -> None:
         """Answer the button, for the presser's eyes only. Telegram takes just the first answer."""

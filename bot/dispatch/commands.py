@@ -9,7 +9,7 @@ from telegram import BotCommand
 from ..conversation.keyboards import Action
 from ..conversation.translator import Translator
 from ..conversation.turn import Features, Turn
-from ..handlers import admin, feedback, groups, personal, suggest
+from ..handlers import admin, decorate, feedback, groups, personal, stickers, suggest, words
 
 
 class Menu(Flag):
@@ -29,14 +29,21 @@ class Command:
     prefixed: bool = True  # inside another bot
     loads_sender: bool = False  # by itself, in one transaction with whatever else it reads
 
+    @property
+    def groups_only(self) -> bool:
+        return self.menu in (Menu.GROUP, Menu.GROUP_ADMIN)
+
 
 COMMANDS = (
     Command("emoji", suggest.emoji_command, Menu.ANYWHERE, prefixed=False, loads_sender=True),
+    Command("decorate", decorate.decorate_command, Menu.ANYWHERE, loads_sender=True),
     Command(
         "feedback", feedback.feedback_command, Menu.ANYWHERE, prefixed=False, loads_sender=True
     ),
     Command("undo", feedback.undo_command, Menu.ANYWHERE),
     Command("settings", personal.settings_command, Menu.PRIVATE),
+    Command("stickers", stickers.stickers_command, Menu.PRIVATE),
+    Command("mood", groups.mood_command, Menu.GROUP),
     Command("help", personal.help_command, Menu.ANYWHERE),
     Command("privacy", personal.privacy_command, Menu.ANYWHERE),
     Command("export", personal.export_command, Menu.PRIVATE),
@@ -45,10 +52,10 @@ COMMANDS = (
     Command("start", personal.start_command, Menu.NONE),
     Command("mode", groups.mode_command, Menu.GROUP_ADMIN),
     Command("cooldown", groups.cooldown_command, Menu.GROUP_ADMIN),
-    Command("teach", groups.teach_command, Menu.GROUP_ADMIN),
-    Command("unteach", groups.unteach_command, Menu.GROUP_ADMIN),
-    Command("ban", groups.ban_command, Menu.GROUP_ADMIN),
-    Command("unban", groups.unban_command, Menu.GROUP_ADMIN),
+    Command("teach", words.teach_command, Menu.PRIVATE | Menu.GROUP_ADMIN),
+    Command("unteach", words.unteach_command, Menu.PRIVATE | Menu.GROUP_ADMIN),
+    Command("ban", words.ban_command, Menu.PRIVATE | Menu.GROUP_ADMIN),
+    Command("unban", words.unban_command, Menu.PRIVATE | Menu.GROUP_ADMIN),
     Command("retrain", admin.retrain_command, Menu.ADMIN),
     Command("models", admin.models_command, Menu.ADMIN),
     Command("rollback", admin.rollback_command, Menu.ADMIN),
@@ -71,6 +78,10 @@ BUTTONS: dict[str, Button] = {
     Action.BACK: Button(suggest.back_button, 1),
     Action.FIX: Button(feedback.fix_button, 2),
     Action.MOOD: Button(feedback.mood_button, 2),
+    Action.DECORATE: Button(decorate.decorate_button, 2),
+    Action.STICKERS: Button(stickers.stickers_button, 1),
+    Action.REMEMBER: Button(stickers.remember_button, 1, owned=True),
+    Action.REMOVE: Button(stickers.remove_button, 2, owned=True),
     Action.UNDO: Button(feedback.undo_button, 3, owned=True),
     Action.SHARE: Button(feedback.share_button, 3, owned=True),
     Action.SET: Button(personal.set_button, 3, owned=True),
@@ -83,7 +94,8 @@ def commands_with(features: Features) -> list[Command]:
     return [
         command
         for command in COMMANDS
-        if (features.groups or command.menu is not Menu.GROUP_ADMIN)
+        if (features.groups or not command.groups_only)
+        and (features.private_text or command.name != "stickers")
         and (features.alone or command.name != "start")
     ]
 

@@ -4,15 +4,17 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
+from time import monotonic
 from typing import Any
 
 from telegram import Chat, Message, Update
 from telegram.ext import BaseHandler
 
 from ...storage import StorageError, digest
+from ..alerts import Alert
 from ..conversation.keyboards import PREFIX, parse_press
 from ..conversation.turn import Installation, Turn
-from ..handlers import admin, feedback, groups, inline, suggest
+from ..handlers import admin, feedback, groups, inline, reactions, stickers, suggest
 from ..logs import explain, log
 from ..maintenance.retraining import Outcome
 from ..service import Caller, RepeatedUpdateError
@@ -67,11 +69,17 @@ class Router(BaseHandler[Update, Any, None]):
             return None
         user = update.effective_user
         person = user.id if user and not user.is_bot and user.id not in STAND_INS else None
-        # Channel posts and business messages are none of these.
+        # Business messages are none of these.
         if message := update.message:
             return self._route_message(message)
         if message := update.edited_message:
             return self._route_edit(message)
+        if (post := update.channel_post or update.edited_channel_post) and self._features.groups:
+            return self._route_post(post, edited=update.channel_post is None)
+        if (member := update.my_chat_member) and member.chat.type != Chat.PRIVATE:
+            receipt = digest(update.update_id, member.chat.id)
+            route = Route(groups.membership, None, receipt, asked=False)
+            return route if self._features.groups else None
         if query := update.callback_query:
             ours = isinstance(query.data, str) and query.data.startswith(PREFIX)
             return Route(_press, person, digest(query.id)) if ours else None
@@ -102,24 +110,25 @@ class Router(BaseHandler[Update, Any, None]):
 
     async def take_in(self, update: Update, route: Route) -> asyncio.Future[None]:
         """Queue an update. The future is done once its effect is committed."""
-        self.watch_rebuilds()
+        self.watch_alerts()
+        arrived, metrics = monotonic(), self._installation.service.metrics
+        metrics.updates.labels(next(k for k in Update.ALL_TYPES if getattr(update, k, None))).inc()
         async with self._intake:  # it is fair, so updates that wait for room keep their order
             await self._installation.outbox.wait_for_room()
             await self._in_hand.acquire()
             task = self._queues.add(queue_of(update, route), partial(self._run, update, route))
         task.add_done_callback(lambda _: self._in_hand.release())
+        task.add_done_callback(lambda _: metrics.latency.observe(monotonic() - arrived))
         return task
 
-    def watch_rebuilds(self) -> None:
-        """Tell the admins of each rebuilt version. A host's event loop is known only by now."""
+    def watch_alerts(self) -> None:
+        """Pass them on to the admins. A host's event loop is known only by now."""
 
-        def report(outcome: Outcome) -> None:
-            installation.tasks.spawn(admin.report_rebuild(installation, outcome))
+        def report(news: Alert | Outcome) -> None:
+            installation.tasks.spawn(admin.alert_admins(installation, news))
 
         installation, loop = self._installation, asyncio.get_running_loop()
-        installation.service.housekeeping.on_rebuild(
-            lambda outcome: loop.call_soon_threadsafe(report, outcome)
-        )
+        installation.service.alerts.listen(lambda news: loop.call_soon_threadsafe(report, news))
 
     async def _run(self, update: Update, route: Route) -> None:
         language = update.effective_user.language_code if update.effective_user else None
@@ -132,6 +141,7 @@ class Router(BaseHandler[Update, Any, None]):
             return
         except Exception as error:
             log.error("An update failed: %s", explain(error))
+            turn.service.metrics.errors.labels("update").inc()
             if route.asked:
                 turn.tell("not_saved" if isinstance(error, StorageError) else "failed")
         turn.toast()  # or the button would spin on
@@ -160,28 +170,48 @@ class Router(BaseHandler[Update, Any, None]):
             has_content = text or message.text or "rich_message" in message.api_kwargs
             if not features.private_text or not (has_content or message.effective_attachment):
                 return None
+            if message.sticker:
+                return route(stickers.sticker_message)
             return route(feedback.private_reply if replied_to(message) else suggest.private_message)
         if not features.groups or not text or message.via_bot:
             return None
         if mentions(message, self._installation.bot.username) and not message.forward_origin:
             return route(lambda turn: suggest.emoji_command(turn, turn.words_of(message)))
-        return route(groups.overheard, asked=False)
+        return route(reactions.overheard, asked=False)
+
+    def _route_post(self, post: Message, *, edited: bool) -> Route | None:
+        if post.chat.type != Chat.CHANNEL or not text_of(post):
+            return None
+        if edited:
+            return Route(reactions.edited_in_group, None, asked=False)
+        receipt = digest(post.chat_id, post.id, int(post.date.timestamp()))
+        if not (command := command_in(post)):
+            return Route(reactions.overheard, None, receipt, asked=False)
+        if command.name != self._installation.names["mode"] or not self._is_for_us(command):
+            return None
+        handler = partial(groups.channel_mode_command, argument=command.argument)
+        return Route(handler, None, receipt, asked=False)
+
+    def _is_for_us(self, invocation: Invocation) -> bool:
+        return invocation.addressee in (None, self._installation.bot.username.lower())
 
     def _route_edit(self, message: Message) -> Route | None:
         if message.chat.type not in _CHAT_TYPES or not text_of(message):
             return None
         private = message.chat.type == Chat.PRIVATE
-        handler = suggest.edited_message if private else groups.edited_in_group
+        handler = suggest.edited_message if private else reactions.edited_in_group
         return Route(handler, sender_of(message), asked=False)
 
     def _command_handler(self, invocation: Invocation, private: bool) -> Handler | None:
-        if invocation.addressee not in (None, self._installation.bot.username.lower()):
+        if not self._is_for_us(invocation):
             return None
         command = self._commands.get(invocation.name)
         if command is None:
             return partial(_tell, "unknown_command") if private and self._features.alone else None
-        if private and command.menu is Menu.GROUP_ADMIN:
+        if private and command.groups_only:
             return partial(_tell, "groups_only")
+        if not private and Menu.GROUP_ADMIN in command.menu and not self._features.groups:
+            return None
         return partial(_command, command, invocation.argument)
 
 

@@ -7,6 +7,7 @@ from functools import wraps
 from telegram import Message
 
 from ...classifiers import MojimateError
+from ..alerts import Alert
 from ..conversation.keyboards import Action, button, keyboard
 from ..conversation.reports import (
     describe_outcome,
@@ -42,12 +43,15 @@ def admins_only(handler: Handler) -> Handler:
     return guarded
 
 
-async def report_rebuild(installation: Installation, outcome: Outcome) -> None:
+async def alert_admins(installation: Installation, news: Alert | Outcome) -> None:
     for admin in installation.service.settings.admin_ids:
         await installation.service.load(caller := Caller(admin))
         language = choose_language(caller.person.language if caller.person else None, None, None)
-        text = describe_outcome(Translator(language, installation.names), outcome)
-        installation.outbox.send(Place(admin), text)
+        say = Translator(language, installation.names)
+        if isinstance(news, Outcome):
+            installation.outbox.send(Place(admin), describe_outcome(say, news))
+        elif admin != news.known_to:
+            installation.outbox.send(Place(admin), say(news.key, **news.values))
 
 
 @admins_only
@@ -120,6 +124,8 @@ async def _retrain(turn: Turn, progress: Message) -> None:
     except (MojimateError, OSError) as error:
         log.error("Retraining failed: %s", explain(error))
         report = say("retrain_failed", reason=explain(error))
+        service.metrics.errors.labels("retrain").inc()
+        service.alerts.tell(Alert("retrain_failed", {"reason": explain(error)}, turn.person_id))
     else:
         report = describe_outcome(say, outcome)
         kept_private = person and person.share is False and not outcome.promoted

@@ -11,23 +11,23 @@ from ..conversation.keyboards import (
     Action,
     button,
     consent_row,
-    copy_button,
     correction_keyboard,
     emoji_with_id,
     keyboard,
     undo_row,
-    with_emoji,
 )
 from ..conversation.reports import excerpt
+from ..conversation.results import sending_row, text_in
 from ..conversation.translator import meaning_of
 from ..conversation.turn import Turn
 from ..logs import log
 from ..service import Answer
 from ..service.use_cases import MAX_LABEL_EMOJI, UNREADABLE, usable_label
+from ..telegram.formatting import Formatted
 from ..telegram.messages import Place, is_from, place_of, replied_to, text_of
 from ..telegram.outbox import MAX_MESSAGE
 from ..unicode import utf16_length
-from . import groups
+from . import reactions
 from .suggest import back_button, new_ask, note_reply, private_message
 
 
@@ -42,7 +42,7 @@ async def feedback_command(turn: Turn, argument: str) -> None:
     else:
         ask = await turn.load()
     if not turn.private and meaning_of(argument, "none"):
-        turn.afterwards(lambda: groups.remove_reaction(turn))
+        turn.afterwards(lambda: reactions.remove_reaction(turn))
     elif argument and not label:
         turn.tell("bad_label", most=MAX_LABEL_EMOJI)
     elif ask and ask.text:
@@ -154,7 +154,7 @@ async def pick_silently(turn: Turn, person: int, ask: Ask, emoji: str, via: Via)
 
 async def _take_label(turn: Turn, ask: Ask, answer: Answer, label: Label | None) -> None:
     async def change_reaction() -> None:
-        changed = label and await groups.correct_reaction(turn, ask, answer.suggestion, label)
+        changed = label and await reactions.correct_reaction(turn, ask, answer, label)
         if turn.person_id is None and not changed:
             turn.tell("anonymous")
 
@@ -181,7 +181,7 @@ async def _take_label(turn: Turn, ask: Ask, answer: Answer, label: Label | None)
 async def _show_choices(turn: Turn, ask: Ask, answer: Answer) -> None:
     # The buttons get an ask of their own, so that a reply to them finds the text too.
     own = new_ask(turn, answer, turn.message, turn.person_id)
-    ask = replace(own, source=ask.source, author=ask.author)
+    ask = replace(own, source=ask.source, author=ask.author, entities=ask.entities)
     await turn.service.asks.keep(ask, answer)
     question = turn.say("quoted", text=excerpt(ask.text or "")) + "\n" + turn.say("what_fits")
     note_reply(turn, ask, turn.reply(question, correction_keyboard(turn.say, ask, back=False)))
@@ -225,18 +225,19 @@ def _confirmation(
 
 
 def _show_pick(turn: Turn, ask: Ask, emoji: str, row: Feedback | None) -> None:
-    say, text = turn.say, with_emoji(ask.text or "", emoji)
-    if utf16_length(text) > MAX_MESSAGE:
+    say, result = turn.say, text_in(ask).with_emoji(emoji)
+    if utf16_length(result.for_telegram()[0]) > MAX_MESSAGE:
         turn.toast(say("too_long_to_repeat"), alert=True)
-        text = emoji
-    copy = copy_button(say("button_copy"), text)
-    # A text too long for the copy button is copied by a tap when it is set as code.
-    entities = None if copy else [MessageEntity(MessageEntity.CODE, 0, utf16_length(text))]
+        result = Formatted(emoji)
+    sending = sending_row(turn, result)
+    if not sending and not result.entities:  # set as code, it is copied by a tap
+        code = {"type": MessageEntity.CODE, "start": 1, "end": 1 + len(result.text)}
+        result = Formatted(f"`{result.text}`", [code])
     if row:
         undo = undo_row(say, row.person, row.id, ask.message)
     else:
         undo = [button(say, say("button_back"), Action.BACK, ask.message)]
-    turn.edit(text, keyboard(copy + undo), entities)
+    turn.edit(result, keyboard(sending + undo))
 
 
 def _label(turn: Turn, row: Feedback) -> str:

@@ -2,42 +2,97 @@
 
 from functools import partial
 
-from telegram import InlineQueryResultArticle, InlineQueryResultsButton, InputTextMessageContent
-from telegram.constants import InlineQueryLimit
+from telegram import (
+    InlineQuery,
+    InlineQueryResult,
+    InlineQueryResultArticle,
+    InlineQueryResultCachedSticker,
+    InlineQueryResultsButton,
+    InputTextMessageContent,
+)
 
 from ...classifiers import parse_label
-from ...storage import Via
-from ..conversation.keyboards import with_emoji
-from ..conversation.turn import Turn
+from ...classifiers.text.emoji import emoji_in
+from ...storage import Via, Way
+from ..conversation.results import MAX_QUERY, REFERENCE, is_longer
+from ..conversation.turn import Turn, decorating
 from ..service import Answer
+from ..service.records import Decorating
 from ..service.use_cases import loose_ask
+from ..telegram.formatting import Formatted
 from ..telegram.messages import replied_to
 from ..telegram.outbox import NO_PREVIEW
-from ..unicode import utf16_length
+from ..unicode import clip, storable, utf16_length
+from . import stickers
 from .feedback import pick_silently
 from .suggest import is_stale, suggestion_text
 
-MAX_QUERY = InlineQueryLimit.MAX_QUERY_LENGTH
 START_PARAMETER = "inline"
+MAX_STICKERS = 10
+MAX_DESCRIPTION = 300
 
 
 async def inline_query(turn: Turn) -> None:
     query = turn.update.inline_query
     assert query is not None
-    suggestion = (await _answer(turn, query.query.strip())).suggestion
-    text = suggestion.text
+    text, person = storable(query.query).strip(), query.from_user.id
+    ready = turn.service.asks.results.get((person, text))
+    if ready or text.startswith(REFERENCE):  # they have pressed "Send to…"
+        await turn.load()
+        results = [_article("ready", Formatted(*ready), turn.say("inline_send"))] if ready else []
+        _answer_query(turn, query, results, None if ready else "inline_expired")
+    else:
+        await _suggest(turn, query, Formatted(text))
+
+
+async def _suggest(turn: Turn, query: InlineQuery, text: Formatted) -> None:
+    async def finish() -> None:
+        found = [] if answer.is_delicate else await stickers.fitting(turn, shown)
+        pictures = [
+            InlineQueryResultCachedSticker(f"{emoji} {number}", file_id)
+            for number, (emoji, file_id) in enumerate(found[:MAX_STICKERS])
+        ]
+        results = [*_whole_texts(turn, answer, text), *map(one, shown), *pictures]
+        results += map(one, answer.suggestion.more)
+        hint = "inline_unreadable" if text.text else "inline_empty"
+        _answer_query(turn, query, results, ("inline_too_long" if cut else None) if shown else hint)
+
+    def one(emoji: str) -> InlineQueryResult:
+        return _article(emoji, Formatted(emoji) if cut else text.with_emoji(emoji), emoji)
+
     # Telegram cuts a longer query short, and sending that would lose the end of their message.
-    cut_short = utf16_length(query.query) >= MAX_QUERY
-    results = [
-        _article(emoji, emoji if cut_short else with_emoji(text, emoji), title=emoji)
-        for emoji in [offer.emoji for offer in suggestion.emoji] + list(suggestion.more)
-    ]
-    hint = None
-    if cut_short or not results:
-        key = "inline_too_long" if results else "inline_unreadable" if text else "inline_empty"
-        hint = InlineQueryResultsButton(turn.say(key), start_parameter=START_PARAMETER)
+    cut = utf16_length(query.query) >= MAX_QUERY
+    how = decorating(text) if is_longer(text.text) and not cut else None
+    answer = await _answer(turn, text.text, how=how)
+    shown = tuple(offer.emoji for offer in answer.suggestion.emoji)
+    turn.tasks.spawn(finish())  # a sticker pack may have to be fetched
+    if shown:
+        typing, person = turn.installation.typing_inline, query.from_user.id
+        is_new, typing[person] = person not in typing, None
+        if is_new:
+            await turn.service.count(Way.INLINE, answer, person)
+
+
+def _whole_texts(turn: Turn, answer: Answer, text: Formatted) -> list[InlineQueryResult]:
+    results: list[InlineQueryResult] = []
+    if answer.decoration and answer.decoration.insertions:
+        insertions = answer.decoration.insertions
+        title = " ".join(added.strip() for _, added in insertions)
+        results.append(_article("decorated", text.inserting(insertions), title))
+    # "Send to…" in a group, or after a restart, brings a text that has its emoji already.
+    if emoji_in(text.text) and utf16_length(text.text) < MAX_QUERY - 1:
+        results.append(_article("ready", text, turn.say("inline_send")))
+    return results
+
+
+def _answer_query(
+    turn: Turn, query: InlineQuery, results: list[InlineQueryResult], hint: str | None
+) -> None:
+    button = (
+        InlineQueryResultsButton(turn.say(hint), start_parameter=START_PARAMETER) if hint else None
+    )
     # Not cached at all: it depends on who asks, and on what they corrected a moment ago.
-    turn.outbox.query(partial(query.answer, results, is_personal=True, cache_time=0, button=hint))
+    turn.outbox.query(partial(query.answer, results, is_personal=True, cache_time=0, button=button))
 
 
 async def chosen_result(turn: Turn) -> None:
@@ -54,19 +109,27 @@ async def guest_message(turn: Turn) -> None:
         return
     source = target if target and not turn.words_of(message) else message
     text = turn.words_of(source)
-    suggestion = (await _answer(turn, text, turn.context_of(source))).suggestion
-    answer = suggestion_text(turn, suggestion) if text else turn.say("guest_usage")
-    result = _article("guest", answer, title=answer.partition("\n")[0])
+    answer = await _answer(turn, text, turn.context_of(source))
+    said = suggestion_text(turn, answer.suggestion, with_emoji=True) if text else None
+    said = said or turn.say("guest_usage")
+    result = _article("guest", Formatted(said), said.partition("\n")[0])
     turn.outbox.query(partial(message.answer_guest_query, result))
+    if answer.suggestion.emoji:
+        await turn.service.count(Way.GUEST, answer, turn.person_id)
 
 
-async def _answer(turn: Turn, text: str, context: str | None = None) -> Answer:
+async def _answer(
+    turn: Turn, text: str, context: str | None = None, how: Decorating | None = None
+) -> Answer:
     """Without a chat: a guest message's chat id can be that of a group which it is not in."""
-    answer = await turn.service.answer(turn.caller, text, context=context)
+    answer = await turn.service.answer(turn.caller, text, context=context, decorating=how)
     turn.language = answer.suggestion.language
     return answer
 
 
-def _article(result_id: str, text: str, *, title: str) -> InlineQueryResultArticle:
-    content = InputTextMessageContent(text, parse_mode=None, link_preview_options=NO_PREVIEW)
-    return InlineQueryResultArticle(result_id, title, content, description=text)
+def _article(result_id: str, said: Formatted, title: str) -> InlineQueryResult:
+    text, entities = said.for_telegram()
+    content = InputTextMessageContent(text, None, entities, NO_PREVIEW)
+    return InlineQueryResultArticle(
+        result_id, title, content, description=clip(text, MAX_DESCRIPTION)
+    )

@@ -33,13 +33,15 @@ async def start_command(turn: Turn, argument: str) -> None:
 async def help_command(turn: Turn, argument: str) -> None:
     features, bot = turn.features, turn.bot.bot
     if turn.private:
-        parts = ["help_text"] * features.private_text + ["help"]
+        parts = ["help_text"] * features.private_text + ["help", "help_more"]
+        parts += ["help_stickers"] * features.private_text
         if features.inline and bot.supports_inline_queries:
             parts.append("help_inline")
         if turn.service.settings.is_admin(turn.person_id):
             parts.append("help_admin")
     else:
-        parts = ["help_group"] + ["help_group_admin"] * features.groups
+        parts = ["help_group", "help_group_decorate"]
+        parts += ["help_group_mood", "help_group_admin"] * features.groups
     turn.reply("\n\n".join(turn.say(part, at=f"@{bot.username}") for part in parts))
 
 
@@ -49,7 +51,7 @@ async def id_command(turn: Turn, argument: str) -> None:
 
 
 async def privacy_command(turn: Turn, argument: str) -> None:
-    turn.tell("privacy")
+    turn.reply(f"{turn.say('privacy')}\n\n{turn.say('privacy_more')}")
 
 
 async def settings_command(turn: Turn, argument: str) -> None:
@@ -60,7 +62,7 @@ async def settings_command(turn: Turn, argument: str) -> None:
     elif setting := _typed_setting(argument):
         turn.acknowledge(await _set(turn, turn.person_id, *setting))
     else:
-        turn.tell("settings_usage")
+        turn.reply(f"{turn.say('settings_usage')}\n{turn.say('settings_usage_mood')}")
 
 
 async def set_button(turn: Turn, person: int, setting: int, choice: int) -> None:
@@ -107,7 +109,9 @@ async def forget_button(turn: Turn, person: int, erase: int) -> None:
 
 def _typed_setting(argument: str) -> tuple[str, Any] | None:
     word, _, value = " ".join(argument.split()).partition(" ")
-    match meaning_of(word, "share", "unasked", "tone", "language"):
+    match meaning_of(word, "share", "unasked", "tone", "language", "mood"):
+        case "mood" if switch := meaning_of(value, "on", "off"):
+            return "shows_mood", switch == "on"
         case "share" | "unasked" as name if switch := meaning_of(value, "on", "off"):
             return name, switch == "on"
         case "tone" if len(value) == 1 and value.isdecimal() and int(value) < len(TONE_SAMPLES):

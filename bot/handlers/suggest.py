@@ -5,11 +5,13 @@ from datetime import timedelta
 
 from telegram import InlineKeyboardMarkup, Message
 
-from ...classifiers import Offer, Status, Suggestion
-from ...storage import Ask, now
-from ..conversation.keyboards import correction_keyboard, suggestion_keyboard
+from ...classifiers import Amount, Status, Suggestion
+from ...storage import Ask, Way, now
+from ..conversation.keyboards import Action, button, correction_keyboard, suggestion_keyboard
+from ..conversation.results import Shown, is_longer, render_decoration, text_in
 from ..conversation.turn import Turn
 from ..service import Answer
+from ..telegram.formatting import Formatted
 from ..telegram.messages import author_of, command_in, place_of
 from ..telegram.outbox import Sending
 
@@ -26,15 +28,19 @@ _WITH_EMOJI = {Status.UNSURE: "suggestion_unsure", Status.ONLY_EMOJI: "suggestio
 
 
 async def emoji_command(turn: Turn, argument: str) -> None:
-    """``/emoji TEXT`` or a mention; without a text, about the message or post replied to."""
+    await offer_for_command(turn, argument, usage="emoji_usage")
+
+
+async def offer_for_command(turn: Turn, argument: str, usage: str, decorated: bool = False) -> None:
+    """For the text after a command or a mention; without one, for the message replied to."""
     target = turn.message.reply_to_message
     if argument:
-        await offer(turn, argument, turn.message)
+        await offer(turn, argument, turn.message, decorated)
     elif target and (text := turn.words_of(target)):
-        await offer(turn, text, target)
+        await offer(turn, text, target, decorated)
     elif not is_stale(turn.message):
         await turn.load()
-        turn.tell("no_text" if target and not target.forum_topic_created else "emoji_usage")
+        turn.tell("no_text" if target and not target.forum_topic_created else usage)
 
 
 async def private_message(turn: Turn) -> None:
@@ -58,13 +64,20 @@ async def edited_message(turn: Turn) -> None:
     """The suggestion follows the edit. Nothing new is sent, and no command runs again."""
     ask = await turn.service.asks.find(turn.chat, message=turn.message.id)
     if ask and (text := edited_text(turn, ask)):
-        await follow_edit(turn, ask, await turn.answer(text, turn.message))
+        answer = await turn.answer(text, turn.message, decorated=is_decorating(turn))
+        await follow_edit(turn, ask, answer)
+
+
+def is_decorating(turn: Turn) -> bool:
+    command = command_in(turn.message)
+    return command is not None and command.name == turn.installation.names["decorate"]
 
 
 def edited_text(turn: Turn, ask: Ask) -> str | None:
-    command, text = command_in(turn.message), turn.words_of(turn.message)
-    is_other_command = command and command.name != turn.installation.names["emoji"]
-    return None if is_other_command or ask.source != ask.message or text == ask.text else text
+    command, text = command_in(turn.message), turn.formatted_words_of(turn.message)
+    is_request = not command or command.name == turn.installation.names["emoji"]
+    is_changed = ask.source == ask.message and text != text_in(ask)
+    return text.text if is_changed and (is_request or is_decorating(turn)) else None
 
 
 async def follow_edit(turn: Turn, ask: Ask, answer: Answer, *, withdraw: bool = False) -> None:
@@ -76,23 +89,29 @@ async def follow_edit(turn: Turn, ask: Ask, answer: Answer, *, withdraw: bool = 
         if withdraw:
             turn.outbox.query(lambda: turn.bot.delete_message(ask.chat, reply))
         else:
-            turn.outbox.edit(ask.chat, reply, *render(turn, answer.suggestion, ask))
+            turn.outbox.edit(ask.chat, reply, *render(turn, answer, ask))
 
-    ask = replace(ask, author=author_of(turn.message), **answer.ask_fields())
+    entities = turn.formatted_words_of(turn.message).entities
+    ask = replace(ask, author=author_of(turn.message), entities=entities, **answer.ask_fields())
     await turn.service.asks.keep(ask, answer)
     turn.afterwards(change_reply)
 
 
-async def offer(turn: Turn, text: str, source: Message) -> None:
-    answer = await turn.answer(text, source)
+async def offer(turn: Turn, text: str, source: Message, decorated: bool = False) -> None:
+    answer = await turn.answer(text, source, decorated=decorated)
     await present(turn, answer, new_ask(turn, answer, source, turn.person_id))
 
 
 async def present(turn: Turn, answer: Answer, ask: Ask, *, asked: bool = True) -> None:
     sends = not is_stale(turn.message) and not turn.outbox.is_flooded(turn.chat)
-    await turn.service.asks.keep(ask, answer, shown=sends and bool(ask.emoji))
+    way = Way.PRIVATE if turn.private else Way.GROUP if asked else Way.UNASKED
+    shown = (Way.DECORATION if answer.decoration else way) if sends and ask.emoji else None
+    await turn.service.asks.keep(ask, answer, shown=shown)
     if sends:
-        note_reply(turn, ask, turn.reply(*render(turn, answer.suggestion, ask), asked=asked))
+        note_reply(turn, ask, turn.reply(*render(turn, answer, ask), asked=asked))
+        # A decorated text must stay as it is, so the kind line comes by itself.
+        if turn.private and _needs_kind_line_apart(answer):
+            turn.reply(_kind_line(turn))
 
 
 def note_reply(turn: Turn, ask: Ask, sending: Sending[Message]) -> None:
@@ -113,29 +132,58 @@ def new_ask(turn: Turn, answer: Answer, source: Message, asker: int | None) -> A
         author=author_of(source),
         created=turn.message.date,
         language=turn.say.language,
+        entities=turn.formatted_words_of(source).entities,
         **answer.ask_fields(),
     )
 
 
-def render(turn: Turn, suggestion: Suggestion, ask: Ask) -> tuple[str, InlineKeyboardMarkup | None]:
+def render(turn: Turn, answer: Answer, ask: Ask) -> Shown:
+    suggestion = answer.suggestion
+    if turn.private and suggestion.needs_support and (suggestion.self_harm or not ask.emoji):
+        return Formatted(_kind_line(turn)), None
+    if answer.decoration and ask.emoji:
+        return render_decoration(turn, answer, ask, Amount.USUAL)
     text = suggestion_text(turn, suggestion)
     if turn.private and suggestion.needs_support:
-        kind_line = turn.service.settings.support_line or turn.say("support_line")
-        if suggestion.self_harm or not ask.emoji:
-            return kind_line, None
-        text += f"\n\n{kind_line}"
-    return text, suggestion_keyboard(turn.say, ask) if ask.emoji else None
+        text += f"\n\n{_kind_line(turn)}"
+    return Formatted(text), _keyboard(turn, answer, ask) if ask.emoji else None
 
 
-def suggestion_text(turn: Turn, suggestion: Suggestion) -> str:
+def suggestion_text(turn: Turn, suggestion: Suggestion, *, with_emoji: bool = False) -> str:
+    """Where the emoji are buttons, the text leaves them out."""
     say, mood = turn.say, suggestion.sentiment.label
     if not suggestion.emoji:
         return say(_WITHOUT_EMOJI.get(suggestion.status, "nothing_fits"))
     # Safety errs on the safe side, and "this sounds serious" would be odd beside "positive".
     serious = (suggestion.grave or suggestion.self_harm) and mood != "positive"
     key = "suggestion_grave" if serious else _WITH_EMOJI.get(suggestion.status, "suggestion")
-    emoji = " ".join(offer.emoji for offer in suggestion.emoji)
-    return say(key, emoji=emoji, mood=say(f"mood_{mood}"))
+    emoji = " ".join(offer.emoji for offer in suggestion.emoji) * with_emoji
+    if turn.person and not turn.person.shows_mood:
+        return emoji or say(f"moodless_{key}")
+    return say(key, emoji=emoji, mood=say(f"mood_{mood}")).strip()
+
+
+def _kind_line(turn: Turn) -> str:
+    return turn.service.settings.support_line or turn.say("support_line")
+
+
+def _needs_kind_line_apart(answer: Answer) -> bool:
+    suggestion, decoration = answer.suggestion, answer.decoration
+    is_shown = suggestion.emoji and not suggestion.self_harm
+    return bool(decoration and decoration.needs_support and is_shown)
+
+
+def _keyboard(
+    turn: Turn, answer: Answer, ask: Ask, *, expanded: bool = False
+) -> InlineKeyboardMarkup:
+    say, extras = turn.say, []
+    if ask.text and is_longer(ask.text):
+        usual = list(Amount).index(Amount.USUAL)
+        extras.append(button(say, say("button_decorate"), Action.DECORATE, ask.message, usual))
+    # A sticker's picture can be a joke, whatever its emoji.
+    if turn.private and turn.person and turn.person.packs and not answer.is_delicate:
+        extras.append(button(say, say("button_stickers"), Action.STICKERS, ask.message))
+    return suggestion_keyboard(say, ask, extras, expanded=expanded)
 
 
 def is_stale(message: Message) -> bool:
@@ -143,9 +191,9 @@ def is_stale(message: Message) -> bool:
 
 
 async def more_button(turn: Turn, ask: Ask) -> None:
-    if turn.private:
-        text = turn.message.text or " ".join(ask.emoji)
-        turn.edit(text, suggestion_keyboard(turn.say, ask, expanded=True))
+    if turn.private and ask.text:
+        buttons = _keyboard(turn, await turn.recall(ask, ask.text), ask, expanded=True)
+        turn.edit(turn.message.text or turn.say("moodless_suggestion"), buttons)
     else:
         turn.toast(" ".join(ask.more), alert=True)
 
@@ -159,7 +207,5 @@ async def wrong_button(turn: Turn, ask: Ask) -> None:
 
 async def back_button(turn: Turn, ask: Ask) -> None:
     if turn.private and ask.text:
-        suggestion = (await turn.recall(ask, ask.text)).suggestion
-        # The buttons are the ask's, so the text must show the same emoji.
-        offers = tuple(Offer(emoji, 0.0, "") for emoji in ask.emoji)
-        turn.edit(*render(turn, replace(suggestion, emoji=offers), ask))
+        answer = await turn.recall(ask, ask.text)
+        turn.edit(*render(turn, replace(answer, decoration=None), ask))

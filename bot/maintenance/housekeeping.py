@@ -2,18 +2,18 @@
 
 import threading
 import time
-from collections import deque
-from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from datetime import timedelta
 
 from ...classifiers import MojimateError, Suggester
 from ...storage import Chore, StorageError, Store
+from ..alerts import Alerts
 from ..data_folder import RetrainRunningError, retrain_lock
 from ..logs import explain, log
+from ..metrics import Metrics
 from ..settings import Settings
-from .retraining import Outcome, Retrainer
+from .retraining import Retrainer
 from .withdrawals import apply_withdrawals, unlearn_outdated
 
 ROUND = timedelta(minutes=1)
@@ -27,16 +27,21 @@ class Housekeeping:
     """Expires old messages, finishes erasures, and has the version in use rebuilt if need be."""
 
     def __init__(
-        self, settings: Settings, store: Store, retrainer: Retrainer, suggester: Suggester
+        self,
+        settings: Settings,
+        store: Store,
+        retrainer: Retrainer,
+        suggester: Suggester,
+        alerts: Alerts,
+        metrics: Metrics,
     ) -> None:
+        self._alerts, self._metrics = alerts, metrics
         self._settings, self._store, self._retrainer = settings, store, retrainer
         self._suggester: Suggester | None = suggester  # until the versions are checked against it
         self._eraser = ThreadPoolExecutor(1, thread_name_prefix="mojimate-eraser")
         self._closed = threading.Event()
         self._next_scrub = self._next_rebuild = 0.0
         self._rebuilder: threading.Thread | None = None
-        self._listener: Callable[[Outcome], object] | None = None
-        self._untold: deque[Outcome] = deque(maxlen=1)
         self._thread = threading.Thread(
             target=self._work, name="mojimate-housekeeping", daemon=True
         )
@@ -46,16 +51,8 @@ class Housekeeping:
         """Do what withdrawals require; False if some of it has to wait for a later round."""
         return self._eraser.submit(self._erase)
 
-    def on_rebuild(self, listener: Callable[[Outcome], object] | None) -> None:
-        """The listener also hears of the rebuilds that ended before it came."""
-        self._listener = listener
-        with suppress(IndexError):
-            while listener:
-                listener(self._untold.popleft())
-
     def close(self) -> None:
         self._closed.set()
-        self._listener = None
         self._thread.join()
         self._eraser.shutdown()
         self._retrainer.stop()
@@ -119,8 +116,10 @@ class Housekeeping:
         except (MojimateError, OSError) as error:
             self._next_rebuild = time.monotonic() + REBUILD_RETRY_SECONDS
             log.warning("A model version could not be rebuilt: %s", explain(error))
+            self._metrics.errors.labels("retrain").inc()
+            if not self._closed.is_set():
+                self._alerts.tell_once("retrain_failed", reason=explain(error))
             return
         if outcome.rebuilt:
             log.info("Rebuilt %s: %s.", outcome.rebuilt, outcome.refusal or "it is in use")
-            self._untold.append(outcome)
-            self.on_rebuild(self._listener)
+            self._alerts.tell(outcome)

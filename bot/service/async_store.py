@@ -21,8 +21,8 @@ Result = TypeVar("Result")
 class AsyncStore:
     """Each call is within one transaction, whatever its function does with the store."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, on_failure: Callable[[StorageError], None]) -> None:
+        self._store, self._on_failure = store, on_failure
         self._writer = ThreadPoolExecutor(1, thread_name_prefix="mojimate-writer")
         self._next_complaint = 0.0
         self._gathered: list[Callable[[], object]] = []
@@ -40,9 +40,13 @@ class AsyncStore:
     async def commit(self, function: Callable[[], Result]) -> Result:
         """Once this returns, the change is on the disk and the person may be thanked."""
         caller = CALLER.get()
-        result = await self._write(
-            self._store.database.careful, self._with_receipt(function, caller)
-        )
+        try:
+            result = await self._write(
+                self._store.database.careful, self._with_receipt(function, caller)
+            )
+        except StorageError as error:
+            self._on_failure(error)
+            raise
         if caller:
             caller.receipt = None
         return result
@@ -82,6 +86,8 @@ class AsyncStore:
             except StorageError as error:
                 if not isinstance(error, StorageBusyError) or not (pause := next(pauses, None)):
                     self.complain(error)
+                    if not isinstance(error, StorageBusyError):  # that is a moment's wait
+                        self._on_failure(error)
                     return False
                 await asyncio.sleep(pause)
 

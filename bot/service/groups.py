@@ -2,15 +2,20 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import datetime
-from time import monotonic
+from dataclasses import replace
+from datetime import date, datetime
 
 from cachetools import LRUCache
 
-from ...storage import SOBER_TIME, Group, Mode, StorageError, Store, now
+from ...classifiers import Status, Suggestion
+from ...storage import SOBER_TIME, Group, Mode, MoodDay, StorageError, Store, now
+from ...storage.moods import FEWEST_PEOPLE
+from .answering import wording
 from .async_store import AsyncStore
+from .unasked import Pace
 
 MAX_IN_MEMORY = 2000
+MAX_CORRECTIONS = 200
 DEFAULT_COOLDOWN_SECONDS = {Mode.OFF: 0, Mode.REACT: 60, Mode.SUGGEST: 300}
 
 Topic = tuple[int, int]  # chat and thread
@@ -22,9 +27,11 @@ def cooldown_of(group: Group) -> int:
 
 class GroupState:
     def __init__(self, store: Store, database: AsyncStore) -> None:
-        self._stored, self._database = store.groups, database
+        self._stored, self._moods, self._database = store.groups, store.moods, database
         self._groups: LRUCache[int, Group] = LRUCache(MAX_IN_MEMORY)
-        self._last_spoke: LRUCache[int, float] = LRUCache(MAX_IN_MEMORY)
+        self._paces: LRUCache[int, Pace] = LRUCache(MAX_IN_MEMORY)
+        # In memory only, so after a restart they are counted anew.
+        self._writers: LRUCache[tuple[int, date], set[int]] = LRUCache(MAX_IN_MEMORY)
         self._grave_news: LRUCache[Topic, datetime] = LRUCache(MAX_IN_MEMORY)
         self._grave_news.update(store.groups.grave_news())
 
@@ -45,13 +52,42 @@ class GroupState:
         self._groups.pop(old, None)
         self._groups.pop(new, None)
 
-    def start_cooldown(self, group: Group) -> bool:
-        """False if one is running, and the bot may not speak unasked."""
-        last = self._last_spoke.get(group.id)
-        if last is not None and monotonic() - last < cooldown_of(group):
-            return False
-        self._last_spoke[group.id] = monotonic()
-        return True
+    async def set_removed(self, chat: int, when: datetime | None) -> None:
+        await self._database.commit(lambda: self._stored.set_removed(chat, when))
+        self._groups.pop(chat, None)
+
+    async def note_presence(self, chat: int, when: datetime) -> None:
+        """Telegram keeps the news of the bot's return for only a day."""
+        with suppress(StorageError):
+            removed = (await self.get(chat)).removed
+            if removed and when > removed:
+                await self.set_removed(chat, None)
+
+    async def correct(self, chat: int, key: str, reaction: str | None) -> None:
+        def edit(group: Group) -> Group:
+            subject = str(wording(chat, key))
+            kept = [pair for pair in group.corrections.items() if pair[0] != subject]
+            latest = [*kept, (subject, reaction or "")][-MAX_CORRECTIONS:]
+            return replace(group, corrections=dict(latest))
+
+        await self.change(chat, edit)
+
+    def pace(self, group: Group) -> Pace:
+        return self._paces.setdefault(group.id, Pace())
+
+    async def count_mood(self, chat: int, person: int, day: date, said: Suggestion) -> None:
+        if said.status not in (Status.SURE, Status.UNSURE) or said.advert:
+            return
+        writers = self._writers.setdefault((chat, day), set())
+        if len(writers) < FEWEST_PEOPLE:
+            writers.add(person)
+        felt = [one.emoji for one in said.emoji if one.source == "situation"]
+        feeling = felt[0] if felt and said.status is Status.SURE and not said.routine else ""
+        mood, people = said.sentiment.label, len(writers)
+        await self._database.record(lambda: self._moods.count(chat, day, mood, feeling, people))
+
+    async def moods(self, chat: int, first: date) -> dict[date, MoodDay]:
+        return await self._database.read(lambda: self._moods.since(chat, first))
 
     async def reaction(self, chat: int, message: int) -> str | None:
         return await self._database.read(lambda: self._stored.reaction(chat, message))

@@ -1,10 +1,11 @@
 """Recent suggestions: in the database, and in memory what may not or could not be put there."""
 
 from dataclasses import replace
+from typing import Any
 
 from cachetools import FIFOCache, TTLCache
 
-from ...storage import ASK_LIFETIME, Ask, StorageError, Store, now
+from ...storage import ASK_LIFETIME, Ask, StorageError, Store, Way, now
 from .async_store import AsyncStore
 from .records import Answer
 
@@ -15,15 +16,23 @@ Key = tuple[int, int]  # chat and message
 
 class RecentAsks:
     def __init__(self, store: Store, database: AsyncStore) -> None:
-        self._asks, self._database = store.asks, database
+        self._asks, self._count, self._database = store.asks, store.statistics.count, database
         self._whole: TTLCache[Key, tuple[Ask, Answer]]
         self._whole = TTLCache(MAX_IN_MEMORY, ASK_LIFETIME.total_seconds())
         self._unsaved: FIFOCache[Key, Ask] = FIFOCache(MAX_IN_MEMORY)
+        # Texts with their emoji and formatting, by the person and the query that will fetch them.
+        self.results: TTLCache[tuple[int, str], tuple[str, list[dict[str, Any]]]]
+        self.results = TTLCache(MAX_IN_MEMORY, ASK_LIFETIME.total_seconds())
 
-    async def keep(self, ask: Ask, answer: Answer, *, shown: bool = False) -> None:
+    async def keep(self, ask: Ask, answer: Answer, *, shown: Way | None = None) -> None:
+        def add() -> None:
+            self._asks.add(ask)
+            if shown:
+                self._count(shown, ask.version, ask.asker)
+
         key = ask.chat, ask.message
         self._whole[key] = ask, answer
-        if await self._database.record(lambda: self._asks.add(ask, shown=shown)):
+        if await self._database.record(add):
             self._unsaved.pop(key, None)
         else:
             self._unsaved[key] = ask
@@ -59,7 +68,13 @@ class RecentAsks:
         whole = self._whole.get((ask.chat, ask.message))
         return whole[1] if whole else None
 
+    def context_of(self, ask: Ask) -> str | None:
+        answer = self.answer_to(ask)
+        return answer.context if answer else None
+
     def forget(self, person: int) -> None:
+        for query in [query for query in self.results if query[0] == person]:
+            del self.results[query]
         for key, (ask, _) in list(self._whole.items()):
             if person in (ask.asker, ask.author):
                 del self._whole[key]

@@ -2,9 +2,9 @@
 
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from ...classifiers import Suggestion
+from ...classifiers import Amount, Decoration, Suggestion
 from ...storage import Person
 
 
@@ -28,12 +28,25 @@ class Caller:
 CALLER: ContextVar[Caller | None] = ContextVar("caller", default=None)
 
 
+class Decorating(NamedTuple):
+    amount: Amount = Amount.USUAL
+    protected: tuple[tuple[int, int], ...] = ()
+    limit: int | None = None
+
+
 @dataclass(frozen=True, slots=True)
 class Answer:
     suggestion: Suggestion
     key: str  # the wording, however it is cased or punctuated
     version: str
     sober: bool  # grave news around the message has narrowed the offer
+    decoration: Decoration | None = None
+    context: str | None = None  # in memory only, so that a button reads the text as before
+
+    @property
+    def is_delicate(self) -> bool:
+        whole = self.decoration or self.suggestion
+        return whole.grave or whole.needs_support
 
     def ask_fields(self) -> dict[str, Any]:
         suggestion = self.suggestion
@@ -43,6 +56,7 @@ class Answer:
             "mood": suggestion.sentiment.label,
             "emoji": tuple(offer.emoji for offer in suggestion.emoji),
             "more": suggestion.more,
+            "others": suggestion.others,
             "version": self.version,
             "sober": self.sober,
         }

@@ -1,54 +1,43 @@
 """Suggest, correct, pick, undo, consent and forget."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import ExitStack, asynccontextmanager, suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any, Self
 
 from ...classifiers import (
     Label,
-    Memory,
     MojimateError,
-    Request,
     Status,
     Suggestion,
     Version,
     base_emoji,
     parse_label,
-    read,
 )
-from ...classifiers.text.doc import key_of
-from ...storage import Ask, Correction, Feedback, Group, Person, StorageError, Via, digest
+from ...classifiers.ranking.paraphrase import forget_texts
+from ...storage import Ask, Feedback, Group, StorageError, Via, Way
+from ..alerts import Alerts
 from ..data_folder import hold_bot_lock, open_store
 from ..maintenance.housekeeping import Housekeeping
 from ..maintenance.retraining import Retrainer
+from ..metrics import Metrics
 from ..settings import Settings
 from ..unicode import storable
+from .answering import Question, answer_all, recall, wording
 from .async_store import AsyncStore
 from .batcher import Batcher, CrashLog
 from .groups import GroupState, Topic
 from .recent_asks import RecentAsks
-from .records import CALLER, Answer, Caller, RepeatedUpdateError
+from .records import CALLER, Answer, Caller, Decorating, RepeatedUpdateError
 
 MAX_LABEL_EMOJI = 5
 MAX_LABEL_LENGTH = 200
 UNREADABLE = (Status.EMPTY, Status.NO_WORDS, Status.UNSUPPORTED)
-NO_CORRECTION: Correction = ((), None)
 # Part of a pick's subject, which must come out the same when an update is delivered again.
 NO_TIME = datetime.fromtimestamp(0, UTC)
-
-
-@dataclass(frozen=True)
-class _Question:
-    caller: Caller
-    text: str
-    context: str | None
-    group: Group
-    sober: bool
-    personal: bool
-    load: bool
 
 
 def usable_label(text: str) -> Label | None:
@@ -57,11 +46,6 @@ def usable_label(text: str) -> Label | None:
     label = parse_label(text)
     usable = (label.emoji or label.mood) and len(label.emoji) <= MAX_LABEL_EMOJI
     return label if usable and not label.unknown else None
-
-
-def wording(person: int, key: str) -> int:
-    """Finds a person's correction of a text again, and differs from one person to the next."""
-    return digest(person, key)
 
 
 def loose_ask(person: int, answer: Answer, occasion: int = 0, *, own: bool = False) -> Ask:
@@ -74,22 +58,24 @@ class Service:
     """Mojimate without a chat framework: ``async with Service.open() as moji``."""
 
     def __init__(self, settings: Settings, *, exclusive: bool = True) -> None:
-        self.settings = settings
+        self.settings, self.alerts, self.metrics = settings, Alerts(), Metrics()
         with ExitStack() as opened:
             if exclusive:
                 opened.callback(hold_bot_lock(settings).release)
             self.store = open_store(settings)
-            self._database = AsyncStore(self.store)
+            self._database = AsyncStore(self.store, self._report_failed_write)
             opened.callback(self._database.close)
             self.asks = RecentAsks(self.store, self._database)
             self.groups = GroupState(self.store, self._database)
             self.suggester = settings.load_suggester()
             self.retrainer = Retrainer(settings)
-            self.housekeeping = Housekeeping(settings, self.store, self.retrainer, self.suggester)
+            self.housekeeping = Housekeeping(
+                settings, self.store, self.retrainer, self.suggester, self.alerts, self.metrics
+            )
             opened.callback(self.housekeeping.close)
             self._opened = opened.pop_all()
         crash_log = CrashLog(settings.data_dir / "in-hand" if exclusive else None)
-        self._batcher = Batcher(self._answer_all, crash_log)
+        self._batcher = Batcher(partial(answer_all, self.store, self.suggester), crash_log)
 
     @classmethod
     @asynccontextmanager
@@ -101,6 +87,7 @@ class Service:
             await service.close()
 
     async def close(self) -> None:
+        self.alerts.listen(None)
         await asyncio.to_thread(self._opened.close)
 
     async def suggest(
@@ -112,6 +99,18 @@ class Service:
     ) -> Suggestion:
         """Suggest emoji, with that user's and that group's memory. Stores nothing."""
         return (await self.answer(Caller(user_id), text, chat_id, context)).suggestion
+
+    async def decorate(
+        self,
+        text: str,
+        user_id: int | None = None,
+        chat_id: int | None = None,
+        context: str | None = None,
+    ) -> str:
+        """The whole text, with emoji where a person would put them. Stores nothing."""
+        answer = await self.answer(Caller(user_id), text, chat_id, context, decorating=Decorating())
+        assert answer.decoration is not None
+        return answer.decoration.decorated
 
     async def feedback(self, text: str, label: str, user_id: int, *, own: bool = True) -> Feedback:
         """Store a user's correction. Pass ``own=False`` unless they wrote the text themselves."""
@@ -131,6 +130,7 @@ class Service:
         Without ``wait``, here and below, only the rows are changed: ``finish_erasing`` is next.
         """
         row = await self._database.commit(lambda: self.store.feedback.undo(user_id, row_id))
+        forget_texts()
         if wait:
             await self.finish_erasing()
         return row
@@ -145,6 +145,7 @@ class Service:
         """Erase a user, as ``/forget`` does."""
         await self._database.commit(lambda: self.store.people.forget(user_id))
         self.asks.forget(user_id)
+        forget_texts()
         if wait:
             await self.finish_erasing()
 
@@ -155,12 +156,12 @@ class Service:
     async def load(self, caller: Caller, chat: int = 0, **ask_fields: int) -> Ask | None:
         """Read the caller's receipt and settings, and the ask that has these fields, in one go."""
 
-        def recall() -> Ask | None:
-            self._recall(caller)
+        def read_both() -> Ask | None:
+            recall(self.store, caller)
             return self.store.asks.latest(chat, **ask_fields) if ask_fields else None
 
         try:
-            stored = await self._database.read(recall)
+            stored = await self._database.read(read_both)
         except StorageError as error:
             self._database.complain(error)
             stored = None
@@ -178,13 +179,23 @@ class Service:
         sober: bool = False,
         personal: bool = True,
         load: bool = True,
+        decorating: Decorating | None = None,
     ) -> Answer:
         """A suggestion. It loads the caller on the way, unless told that this has been done."""
         group = Group(0)
         if chat is not None and chat < 0:
             with suppress(StorageError):
                 group = await self.groups.get(chat)
-        question = _Question(caller, storable(text), context, group, sober, personal, load)
+        question = Question(
+            caller,
+            storable(text),
+            context and storable(context),
+            group,
+            sober,
+            personal,
+            load,
+            decorating,
+        )
         answer = await self._batcher.run(question, len(text) + len(context or ""), caller.update)
         if caller.repeated:
             raise RepeatedUpdateError
@@ -199,15 +210,23 @@ class Service:
         context: str | None,
         *,
         personal: bool,
+        decorating: Decorating | None = None,
     ) -> Answer:
         """Grave news keeps its topic sober for a while, whatever replies to what."""
+        await self.groups.note_presence(topic[0], told)
+        ask = partial(self.answer, caller, text, topic[0], context, personal=personal)
         # Soberness is left out at first, or it would count as grave news and never end.
-        answer = await self.answer(caller, text, topic[0], context, personal=personal)
-        if answer.suggestion.grave or answer.suggestion.self_harm:
+        answer = await ask(decorating=decorating)
+        if (answer.decoration or answer.suggestion).grave or answer.suggestion.self_harm:
             await self.groups.note_grave_news(topic, told)
         elif self.groups.is_sober(topic):
-            return await self.answer(caller, text, topic[0], context, sober=True, personal=personal)
+            return await ask(decorating=decorating, sober=True)
         return answer
+
+    async def count(self, way: Way, answer: Answer, asker: int | None) -> None:
+        """For ``/stats``: a suggestion that is not kept as an ask."""
+        count = partial(self.store.statistics.count, way, answer.version, asker)
+        await self._database.record(count, is_effect=False)
 
     async def correct(
         self, person: int, ask: Ask, answer: Answer, label: Label, *, asks_consent: bool = False
@@ -216,7 +235,9 @@ class Service:
         text = answer.suggestion.text if ask.author == person else None
         row = _row(person, wording(person, answer.key), Via.CORRECTION, text, emoji, ask)
         instead_of = ask.subject if emoji else None
-        return await self._add(replace(row, mood=label.mood), instead_of, asks_consent)
+        row = await self._add(replace(row, mood=label.mood), instead_of, asks_consent)
+        self.metrics.corrections.inc()
+        return row
 
     async def pick(
         self, person: int, ask: Ask, emoji: str, via: Via, *, asks_consent: bool = False
@@ -235,10 +256,19 @@ class Service:
     async def change_settings(self, person: int, **settings: Any) -> None:
         await self._database.commit(lambda: self.store.people.change(person, **settings))
 
+    async def edit_setting(self, person: int, name: str, edit: Callable[[Any], Any]) -> None:
+        await self._database.commit(lambda: self.store.people.edit(person, name, edit))
+
+    async def drop_packs(self, person: int, names: Collection[str]) -> None:
+        await self._database.record(lambda: self.store.people.drop_packs(person, names))
+
     async def export(self, person: int) -> dict[str, object]:
         def read_all() -> dict[str, object]:
+            settings = asdict(self.store.people.recall(person)[0])
+            del settings["is_stored"]
             return {
-                "settings": asdict(self.store.people.recall(person)[0]),
+                "settings": settings,
+                "active_in_weeks": self.store.statistics.weeks_of(person),
                 "feedback": [asdict(row) for row in self.store.feedback.of(person, replaced=True)],
                 "recent_messages": [asdict(ask) for ask in self.store.asks.of(person)],
             }
@@ -264,47 +294,9 @@ class Service:
 
         return await self._database.commit(add)
 
-    def _recall(self, caller: Caller, key: str | None = None) -> Correction:
-        caller.repeated = caller.receipt is not None and caller.receipt in self.store.receipts
-        if caller.id is None:
-            return NO_CORRECTION
-        subject = None if key is None else wording(caller.id, key)
-        caller.person, correction = self.store.people.recall(caller.id, subject)
-        return correction
-
-    def _answer_all(self, questions: list[_Question]) -> list[Answer]:
-        """Runs in the batcher's thread."""
-        docs = [read(one.text, hint=one.caller.language) for one in questions]
-        keys = [key_of(doc) or doc.text for doc in docs]
-        corrections = [NO_CORRECTION] * len(questions)
-        if to_load := [at for at, one in enumerate(questions) if one.load]:
-            with suppress(StorageError), self.store.database.reading():
-                for at in to_load:
-                    corrections[at] = self._recall(questions[at].caller, keys[at])
-        # It may be the very text that the model failed on, and its answer is not wanted.
-        docs = [
-            read("") if one.caller.repeated else doc
-            for one, doc in zip(questions, docs, strict=True)
-        ]
-        requests = [
-            Request(doc, _memory(one, fixed), read(one.context) if one.context else None, one.sober)
-            for one, doc, fixed in zip(questions, docs, corrections, strict=True)
-        ]
-        self.suggester.refresh()
-        version, suggestions = self.suggester.version, self.suggester.answer(requests)
-        return [
-            Answer(suggestion, key, version, one.sober or bool(one.context and suggestion.grave))
-            for one, suggestion, key in zip(questions, suggestions, keys, strict=True)
-        ]
-
-
-def _memory(question: _Question, correction: Correction) -> Memory:
-    group, person = question.group, question.caller.person
-    if not question.personal or person is None:
-        person, correction = Person(0), NO_CORRECTION
-    return Memory(
-        *correction, person.habits, person.skin_tone, group.taught, frozenset(group.banned)
-    )
+    def _report_failed_write(self, error: StorageError) -> None:
+        self.metrics.errors.labels("database").inc()
+        self.alerts.tell_once("alert_database", reason=str(error))
 
 
 def _row(

@@ -1,12 +1,14 @@
-"""``GET /health``: 200 while the bot hears Telegram and can read its database, else 503."""
+"""``/health``: 200 while the bot hears Telegram and can read its database. And ``/metrics``."""
 
 import asyncio
 from collections.abc import Callable
 
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from tornado.httpserver import HTTPServer
-from tornado.web import Application, RequestHandler
+from tornado.web import Application, RequestHandler, url
 
 from ...storage import StorageError, Store
+from ..service import Service
 from ..settings import Settings, SettingsError
 
 
@@ -25,12 +27,27 @@ class _Health(RequestHandler):
         self.write(state)
 
 
+class _Metrics(RequestHandler):
+    def initialize(self, service: Service) -> None:
+        self._service = service
+
+    async def get(self) -> None:
+        suggester, metrics = self._service.suggester, self._service.metrics
+        await asyncio.to_thread(suggester.refresh)
+        metrics.model.info({"version": suggester.version})
+        self.set_header("Content-Type", CONTENT_TYPE_PLAIN_0_0_4)
+        self.write(generate_latest(metrics.registry))
+
+
 def serve_health(
-    settings: Settings, store: Store, hears_telegram: Callable[[], bool]
+    settings: Settings, service: Service, hears_telegram: Callable[[], bool]
 ) -> HTTPServer:
     assert settings.health_port is not None
-    routes = [("/(?:health)?", _Health, {"store": store, "hears_telegram": hears_telegram})]
-    application = Application(routes, log_function=lambda handler: None)
+    routes = [
+        url("/(?:health)?", _Health, {"store": service.store, "hears_telegram": hears_telegram}),
+        url("/metrics", _Metrics, {"service": service}),
+    ]
+    application = Application([*routes], log_function=lambda handler: None)
     try:
         return application.listen(settings.health_port, settings.health_host)
     except OSError as error:

@@ -79,7 +79,7 @@ class StandaloneBot:
         async with AsyncExitStack() as stack:
             stack.push_async_callback(self._shut_down)
             if self._settings.health_port:
-                health = serve_health(self._settings, self.moji.store, self._source.is_healthy)
+                health = serve_health(self._settings, self.moji.service, self._source.is_healthy)
                 stack.callback(health.stop)
             receiving, stopping = map(asyncio.create_task, (self._receive(), stop.wait()))
             await asyncio.wait([receiving, stopping], return_when=asyncio.FIRST_COMPLETED)
@@ -93,7 +93,7 @@ class StandaloneBot:
         await persist(application.initialize)
         await application.start()
         await self._source.start()
-        self.moji.watch_rebuilds()
+        self.moji.watch_alerts()
         log.info("@%s is running. Data: %s", application.bot.username, self._settings.data_dir)
         if not self._settings.admin_ids:
             log.info("No admin yet: send /id to the bot and put the number in MOJIMATE_ADMIN_IDS.")

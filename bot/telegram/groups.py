@@ -1,5 +1,6 @@
 """What only Telegram knows of a group: who is in charge, and what the bot may see and do."""
 
+from collections.abc import Iterable
 from functools import partial
 
 from cachetools import TTLCache
@@ -39,6 +40,12 @@ class GroupRights:
             return True
         member = await self._query(partial(self._bot.get_chat_member, chat, self._bot.id))
         return member is not None and member.status in _ADMIN_STATUSES
+
+    async def first_allowed(self, chat: int, reactions: Iterable[str]) -> str | None:
+        for reaction in reactions:
+            if await self.allows_reaction(chat, reaction):
+                return reaction
+        return None
 
     async def allows_reaction(self, chat: int, reaction: str) -> bool:
         try:

@@ -7,11 +7,11 @@ from typing import Any
 from telegram import Message, MessageEntity
 
 from ..unicode import storable, utf16
+from .formatting import CODE_FENCES, Formatted
 
 # Every anonymous admin, channel and automatic forward appears as one of these accounts.
 STAND_INS = frozenset({1087968824, 136817688, 777000})
 MAX_RICH_TEXT = 4096
-_CODE_FENCES: dict[str, str] = {MessageEntity.CODE: "`", MessageEntity.PRE: "```"}
 _RICH_PARTS = ("summary", "text", "alternative_text", "blocks", "items", "cells", "caption")
 # Copied from a right-to-left text of ours, a command brings these along.
 _DIRECTION_MARKS = "\u200f\u2068\u2069"
@@ -42,26 +42,32 @@ def place_of(message: Message) -> Place:
     return Place(message.chat_id, message.message_thread_id or 0 if message.is_topic_message else 0)
 
 
-def text_of(message: Message) -> str:
-    """The words of any kind of message, with code back between the backticks it was typed in."""
+def formatted_text_of(message: Message) -> Formatted:
+    """The words of any kind of message."""
     if checklist := message.checklist:
-        return storable("\n".join([checklist.title, *(task.text for task in checklist.tasks)]))
-    if rich := message.api_kwargs.get("rich_message"):
-        return storable(_rich_text(rich)[:MAX_RICH_TEXT]).strip()
-    units = utf16(message.text or message.caption or "")
-    code = [entity for entity in _entities(message) if entity.type in _CODE_FENCES]
-    for entity in sorted(code, key=lambda entity: entity.offset, reverse=True):
-        start, end = 2 * entity.offset, 2 * (entity.offset + entity.length)
-        fence = utf16(_CODE_FENCES[entity.type])
-        units = units[:start] + fence + units[start:end] + fence + units[end:]
-    return storable(units.decode("utf-16-le", "replace")).strip()
+        text = "\n".join([checklist.title, *(task.text for task in checklist.tasks)])
+    elif rich := message.api_kwargs.get("rich_message"):
+        text = _rich_text(rich)[:MAX_RICH_TEXT]
+    else:
+        text = message.text or message.caption or ""
+    return Formatted.from_telegram(text, _entities(message))
+
+
+def text_of(message: Message) -> str:
+    return formatted_text_of(message).text
+
+
+def formatted_words_of(message: Message, username: str) -> Formatted:
+    """A message's text without the command or mention that addressed it to the bot."""
+    text = formatted_text_of(message)
+    if command := command_in(message):
+        start = text.text.rindex(command.argument)
+        return text.cut(start + len(command.argument), len(text.text)).cut(0, start)
+    return without_mention(text, username) if "@" in text.text else text
 
 
 def words_of(message: Message, username: str) -> str:
-    """A message's text without the command or mention that addressed it to the bot."""
-    command = command_in(message)
-    text = command.argument if command else text_of(message)
-    return without_mention(text, username) if "@" in text else text
+    return formatted_words_of(message, username).text
 
 
 def context_of(message: Message, bot: int, username: str) -> str | None:
@@ -96,9 +102,9 @@ def mentions(message: Message, username: str) -> bool:
     )
 
 
-def without_mention(text: str, username: str) -> str:
-    mention = rf" ?@{re.escape(username)}\b[,:，：]?"
-    return re.sub(mention, "", text, flags=re.IGNORECASE | re.ASCII).strip()
+def without_mention(text: Formatted, username: str) -> Formatted:
+    mention = re.compile(rf" ?@{re.escape(username)}\b[,:，：]?", re.IGNORECASE | re.ASCII)
+    return text.without(mention).stripped()
 
 
 def replied_to(message: Message) -> Message | None:
@@ -140,5 +146,5 @@ def _rich_text(node: object, separator: str = "") -> str:
         for name in _RICH_PARTS
         if name in node
     )
-    fence = _CODE_FENCES.get(node.get("type", ""), "")
+    fence = CODE_FENCES.get(node.get("type", ""), "")
     return fence + "\n".join(parts) + fence

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from functools import partial
 from time import monotonic
 from typing import Any
@@ -12,7 +12,6 @@ from telegram import (
     InlineKeyboardMarkup,
     LinkPreviewOptions,
     Message,
-    MessageEntity,
     ReactionTypeEmoji,
     ReplyParameters,
 )
@@ -20,8 +19,10 @@ from telegram.constants import MessageLimit
 from telegram.error import BadRequest, ChatMigrated, Forbidden, RetryAfter, TelegramError
 
 from ..logs import explain, log
+from ..metrics import Metrics
 from ..tasks import Queues, Tasks
 from ..unicode import clip
+from .formatting import Formatted
 from .messages import Place
 from .rate_limit import RateLimit
 from .retry import UNPARSABLE, Request, Result, is_worth_repeating, retry
@@ -55,12 +56,15 @@ class Outbox:
         tasks: Tasks,
         rate_limit: RateLimit,
         on_migration: Callable[[int, int], Awaitable[None]],
+        metrics: Metrics,
     ) -> None:
         self._bot, self._tasks, self._rate_limit = bot, tasks, rate_limit
         self._on_migration = on_migration
         self._queues = Queues(tasks)
         self._connections = asyncio.Semaphore(MAX_REQUESTS_AT_ONCE)
         self._ready = 0
+        self._failures = metrics.errors.labels("telegram")
+        metrics.outbox.set_function(self._queues.total)
 
     def is_flooded(self, chat: int) -> bool:
         most = MAX_BACKLOG if self._rate_limit.enabled else MAX_UNTHROTTLED_BACKLOG
@@ -73,7 +77,7 @@ class Outbox:
     def send(
         self,
         place: Place,
-        text: str,
+        text: str | Formatted,
         keyboard: InlineKeyboardMarkup | None = None,
         *,
         reply_to: int | None = None,
@@ -108,18 +112,21 @@ class Outbox:
         )
         return self._enqueue(place.chat, request, harmless_twice=False)
 
+    def send_sticker(self, place: Place, file_id: str) -> Sending[Message]:
+        request = partial(self._bot.send_sticker, sticker=file_id, **place.arguments())
+        return self._enqueue(place.chat, request, harmless_twice=False)
+
     def edit(
         self,
         chat: int,
         message: int,
-        text: str,
+        text: str | Formatted,
         keyboard: InlineKeyboardMarkup | None = None,
-        entities: Sequence[MessageEntity] | None = None,
     ) -> Sending[bool]:
         async def attempt() -> bool:
             try:
                 await self._bot.edit_message_text(
-                    chat_id=chat, message_id=message, entities=entities, **_content(text, keyboard)
+                    chat_id=chat, message_id=message, **_content(text, keyboard)
                 )
             except BadRequest as error:
                 if "not modified" not in error.message:  # as after a double tap
@@ -183,20 +190,24 @@ class Outbox:
             log.info("Dropped a reply that would have come too late.")
         except Forbidden as error:  # blocked or removed: their choice, not the operator's problem
             log.debug("A request to Telegram failed: %s.", error.message)
+            return None
         except TelegramError as error:
             # Telegram's own refusals quote no text; a proxy's error page can quote anything.
             reason = error.message if isinstance(error, BadRequest) else type(error).__name__
             log.warning("A request to Telegram failed: %s.", reason)
         except UNPARSABLE as error:
             log.warning("Telegram's answer could not be read: %s", explain(error))
+        self._failures.inc()
         return None
 
 
-def _content(text: str, keyboard: InlineKeyboardMarkup | None) -> dict[str, Any]:
+def _content(said: str | Formatted, keyboard: InlineKeyboardMarkup | None) -> dict[str, Any]:
+    text, entities = (said, ()) if isinstance(said, str) else said.for_telegram()
     return {
+        "entities": entities or None,
         "text": clip(text, MAX_MESSAGE),
         "parse_mode": None,
         # Few replies can hold a link, and the rest are sent without the option's weight.
-        "link_preview_options": NO_PREVIEW if _LINK_HINT.search(text) else None,
+        "link_preview_options": NO_PREVIEW if entities or _LINK_HINT.search(text) else None,
         "reply_markup": keyboard,
     }

@@ -1,26 +1,43 @@
 """Puts a person's and a group's own choices before the model's."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 
+import Stemmer
+
+from ..languages import Language
+from ..text.chinese import HAS_HAN
 from ..text.doc import Doc, key_of, read
+from ..text.spelling import folded
 from ..types import Memory, Offer
 
 _HABIT_LEADS_FROM = 2
 _MAX_HABITS = 2
+_SHORTEST_ROOT = 4
+_LONGEST_ENDING = 3
+
+
+@cache
+def _stemmer(name: str) -> Stemmer.Stemmer:
+    return Stemmer.Stemmer(name, 0)
+
+
+def stem(word: str, language: Language) -> str:
+    root = _stemmer(language.stemmer).stemWord(word) if language.stemmer else word
+    return folded(root, language.kept_accents)
 
 
 @lru_cache(maxsize=4096)
-def _taught_words(term: str) -> tuple[tuple[str, ...], str]:
-    message = read(term)
-    return message.words, key_of(message)
+def _read_term(term: str, language: Language) -> tuple[list[tuple[str, str]], str]:
+    doc = read(term)
+    return [(word, stem(word, language)) for word in doc.words], key_of(doc)
 
 
-def _mentions(message: Doc, term: str) -> bool:
-    words, key = _taught_words(term)
-    if not key.isascii():  # jieba may cut the same characters differently in a sentence
-        return key in key_of(message)
-    return bool(words) and f" {' '.join(words)} " in f" {' '.join(message.words)} "
+def _is_form_of(word: tuple[str, str], term: tuple[str, str]) -> bool:
+    """Each is a word and its stem. Stemmers cut loanwords unevenly: деплой, but деплоя."""
+    root, ending = term[0][:-1], len(word[0]) - len(term[0]) + 1
+    is_loanword = not root.isascii() and len(root) >= _SHORTEST_ROOT and word[0].startswith(root)
+    return word[1] == term[1] or (is_loanword and ending <= _LONGEST_ENDING)
 
 
 def corrected(memory: Memory) -> list[Offer]:
@@ -28,8 +45,19 @@ def corrected(memory: Memory) -> list[Offer]:
 
 
 def taught(memory: Memory, message: Doc) -> Iterator[Offer]:
+    if not memory.taught:
+        return
+    language, key = message.languages[0], key_of(message)
+    words = [(word, stem(word, language)) for word in message.words]
     for term, emoji in memory.taught.items():
-        if _mentions(message, term):
+        parts, its_key = _read_term(term, language)
+        if HAS_HAN.search(its_key):  # jieba may cut the same characters differently in a sentence
+            is_mentioned = its_key in key
+        else:
+            starts = range(len(words) - len(parts) + 1) if parts else ()
+            runs = (words[at : at + len(parts)] for at in starts)
+            is_mentioned = any(all(map(_is_form_of, run, parts)) for run in runs)
+        if is_mentioned:
             yield Offer(emoji, 1.0, "group", term)
 
 

@@ -16,7 +16,7 @@ MAX_SENTENCES = 40
 # The share of sentences that may get one, and how many a short message may always have.
 _BUDGETS = {Amount.FEWER: (0.25, 1), Amount.USUAL: (0.6, 3), Amount.MORE: (1.0, 3)}
 _SOBER_BUDGET = 2
-_WIDE_MARKS = "。！？”’」』）"
+_WIDE_MARKS = "。！？」』）"
 
 
 class Part(NamedTuple):
@@ -42,7 +42,7 @@ def _is_sign(emoji: str) -> bool:
     )
 
 
-def _wish(sentence: Sentence, answer: Suggestion, amount: Amount) -> _Wish:
+def _wish(sentence: Sentence, answer: Suggestion, whole: Suggestion, amount: Amount) -> _Wish:
     def from_(*sources: str) -> list[Offer]:
         return [offer for offer in answer.emoji if offer.source in sources]
 
@@ -51,8 +51,13 @@ def _wish(sentence: Sentence, answer: Suggestion, amount: Amount) -> _Wish:
         every = [*(offer.emoji for offer in answer.emoji), *answer.more]
         named = [offer.emoji for offer in chosen + things]
         return _Wish(2, sentence, [*named, *filter(_is_sign, every), *every])
-    has_feeling = answer.status is Status.SURE and not answer.routine
-    if has_feeling or amount is Amount.MORE:
+    # "I thought I had passed, but I failed" is glad only until its comma.
+    mood, overall = answer.sentiment.label, whole.sentiment.label
+    is_overruled = sentence.is_clause and overall == "negative" and mood != overall
+    has_feeling = (answer.status is Status.SURE or mood == "negative") and not answer.routine
+    if is_overruled:
+        offers = [*chosen, *(thing for thing in things if whole.care.suits(thing.emoji))]
+    elif has_feeling or amount is Amount.MORE:
         # Among plainly glad faces, the thing that the gladness is about says more.
         is_mild = answer.sentiment.label != "negative" and answer.importance < 0.5
         offers = [*chosen, *(things[:1] if is_mild else []), *answer.emoji]
@@ -65,8 +70,9 @@ def _wish(sentence: Sentence, answer: Suggestion, amount: Amount) -> _Wish:
 def _insertion(text: str, sentence: Sentence, emoji: str) -> tuple[int, str]:
     if sentence.is_item:
         return sentence.start, f"{emoji} "
-    last = text[sentence.end - 1]
-    return sentence.end, emoji if last in _WIDE_MARKS or HAS_HAN.match(last) else f" {emoji}"
+    last, follows = text[sentence.end - 1], text[sentence.start : sentence.end].split()[-1]
+    is_close = (last in _WIDE_MARKS or HAS_HAN.match(last)) and "/" not in follows  # not a link
+    return sentence.end, emoji if is_close else f" {emoji}"
 
 
 def _utf16_length(text: str) -> int:
@@ -82,7 +88,12 @@ def place(
 ) -> Decoration:
     """A sentence that has an emoji of its own gets none. `limit` counts UTF-16 units."""
     text, answers = whole.text, [whole, *(part.answer for part in every)]
-    parts = [(sentence, answer) for sentence, doc, answer in every if not doc.emoji]
+    parts = [
+        (sentence, answer)
+        for sentence, doc, answer in every
+        # Beside a closing fence, an emoji would stop the code from being code.
+        if not doc.emoji and not text.endswith("```", 0, sentence.end)
+    ]
     graves = [answer for answer in answers if answer.grave]
     share, always = _BUDGETS[amount]
     budget = max(always, math.ceil(share * sum(not part.is_item for part, _ in parts)))
@@ -97,7 +108,7 @@ def place(
         ]
         budget = min(budget, _SOBER_BUDGET)
     else:
-        wishes = [_wish(part, answer, amount) for part, answer in parts]
+        wishes = [_wish(part, answer, whole, amount) for part, answer in parts]
     room = math.inf if limit is None else limit - _utf16_length(text)
     used, insertions = set(map(family, own_emoji)), []
     for wish in sorted(wishes, key=lambda wish: -wish.urgency):

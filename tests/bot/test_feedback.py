@@ -10,6 +10,7 @@ from harness import buttons_of, emoji_of
 
 from mojimate.bot.conversation.translator import Translator
 from mojimate.classifiers import Suggester
+from mojimate.classifiers.safety.care import emoji_kinds
 from mojimate.storage import Via
 
 say = Translator()
@@ -51,11 +52,13 @@ async def test_a_bare_emoji_in_reply_to_a_suggestion_is_a_correction(bot, ada):
 
 async def test_bare_feedback_and_not_right_offer_buttons(bot, ada):
     suggestion = await ada.say(TIRED)
-    second = emoji_of(suggestion)[1]
+    refused = emoji_of(suggestion)
     await ada.press(await ada.say("/feedback"), "Positive")
     await ada.press(suggestion, "Not right")
     await ada.press(suggestion, "Back")
     await ada.press(suggestion, "Not right")
+    assert set(refused).isdisjoint(buttons_of(suggestion))
+    second = list(buttons_of(suggestion))[1]
     await ada.press(suggestion, second)
     assert [(row.emoji, row.mood) for row in bot.rows(ada)] == [((second,), "positive")]
 
@@ -241,10 +244,60 @@ async def test_with_a_full_disk_it_suggests_and_confirms_nothing(bot, ada, caplo
     bot.errors_expected = True
     sa.event.listen(sa.pool.Pool, "checkout", no_more_pages)
     try:
-        assert "🎂" in await ada.hear("生日快乐" * 1000)
+        assert emoji_of(await ada.say("生日快乐" * 1000))
         assert await ada.hear("/feedback 🦆") == Translator("zh-Hans")("not_saved")
     finally:
         sa.event.remove(sa.pool.Pool, "checkout", no_more_pages)
     assert bot.rows(ada) == []
     assert "disk is full" in caplog.text
     assert "生日" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("corrected", "same", "others"),
+    [
+        (
+            "he's so cooked",
+            "he is so cooked",
+            ["he's not cooked", "he cooked dinner", "he's so cute"],
+        ),
+        ("I love pizza", "i really love pizza", ["I love sushi", "I don't love pizza"]),
+        ("今天好累", "今天太累了", ["今天不累", "今天好冷"]),
+        ("я так устал", "я очень устал", ["я не устал", "я так рад"]),
+    ],
+)
+async def test_a_correction_carries_over_to_what_means_the_same(
+    bot, ada, bo, corrected, same, others
+):
+    await ada.say(corrected)
+    await ada.say("/feedback 🦆")
+    assert emoji_of(await ada.say(same))[0] == "🦆"
+    for text in others:
+        assert emoji_of(await ada.say(text))[0] != "🦆", text
+    assert "🦆" not in await bo.hear(same)
+    await ada.say("/undo")
+    assert "🦆" not in await ada.hear(same)
+
+
+async def test_the_rest_of_the_offer_follows_a_corrected_mood(bot, ada):
+    assert "🎉" in await ada.hear("I got the job")
+    await ada.say("/feedback 😭 negative")
+    first, *rest = emoji_of(await ada.say("I got the job"))
+    assert first == "😭" and rest
+    assert set(rest).isdisjoint(emoji_kinds()["merry"] | emoji_kinds()["glad"])
+
+
+async def test_words_and_bans_in_private_are_that_persons_own(bot, ada, bo, group, on_disk):
+    for line in ("/teach zorble 🦆", "/teach деплой 🐸", "/ban 🎂"):
+        await ada.say(line)
+    for text, emoji in (("we zorbled it", "🦆"), ("still zorbling", "🦆"), ("ждём деплоя", "🐸")):
+        assert emoji_of(await ada.say(text))[0] == emoji
+        assert emoji not in await bo.hear(text)
+    assert "🎂" not in await ada.in_chat(group).hear("/emoji happy birthday")
+    assert "🦆" not in await ada.hear("my dad died while zorbling")
+    assert "zorble 🦆" in await ada.hear("/teach")
+    await ada.say("/unban 🎂")
+    assert "🎂" in await ada.hear("happy birthday")
+    assert on_disk('"zorble"')
+    await ada.press(await ada.say("/forget"), "Erase everything")
+    assert not on_disk('"zorble"')

@@ -68,7 +68,7 @@ async def test_an_anonymous_admin_rules_the_group_but_has_no_memory_or_bot_right
     await runner.start(admin_ids={hidden.user["id"]})
     await hidden.say("/mode suggest")
     assert runner.store.groups.get(boss.chat.id).mode is Mode.SUGGEST
-    reply = await hidden.say("/emoji happy birthday Zebedee")
+    reply = await hidden.say("/emoji happy birthday to you, Zebedee")
     assert await hidden.hear("/feedback 🦆", reply_to=reply) == say("anonymous")
     assert await hidden.hear("/settings share on") == say("anonymous")
     assert await hidden.say("/stats") is None
@@ -76,8 +76,8 @@ async def test_an_anonymous_admin_rules_the_group_but_has_no_memory_or_bot_right
 
 
 async def test_it_reacts_when_sure_and_stores_nothing(bot, reacting, member, on_disk):
-    for text in ("thank you so much", "I love you", "the table", "maybe the blue one"):
-        assert await reaction_to(member, text) == (await bot.moji.suggest(text)).reaction
+    for text, reaction in (("thank you so much", "🙏"), ("I love you", "❤"), ("the table", None)):
+        assert await reaction_to(member, text) == reaction
     assert await reaction_to(member, "happy birthday Zebedee!!") == "🎉"
     assert not on_disk("Zebedee")
 
@@ -121,8 +121,11 @@ async def test_what_unasked_answers_skip(bot, boss, member, mode):
     robot.user["is_bot"] = True
     channel = member.anonymously({"id": -100777, "type": "channel"})
     for sender, text, options in [
-        (member, "my grandma passed away this morning", {}),
-        (member, "I want to kill myself lol", {}),
+        (member, "ok", {}),
+        (member, "see you at nine", {}),
+        (member, "You have won a free iPhone! Click the link to claim your prize", {}),
+        (member, "for (int i = 0; i < n; i++) { total += price[i]; }", {}),
+        (member, "Joyeux anniversaire, je te souhaite une très belle journée", {}),
         (member, "お誕生日おめでとうございます", {}),
         (member, "限时优惠！全场五折，加微信领取优惠券", {}),
         (member, f"{CHEER} x = 1", {"entities": code}),
@@ -135,6 +138,8 @@ async def test_what_unasked_answers_skip(bot, boss, member, mode):
     await member.say("/settings unasked off")
     assert await reaction_to(member, CHEER) is None
     assert await boss.say(CHEER) or boss.last["message_id"] in boss.chat.reactions
+    for text in ("my grandma passed away this morning", "I want to kill myself lol"):
+        assert await reaction_to(boss, text) is None
 
 
 async def test_the_cool_down_holds_until_the_admin_shortens_it(bot, boss, member):

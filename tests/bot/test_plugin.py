@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack
 
 import jieba
 import pytest
-from harness import TOKEN, buttons_of, emoji_of, until
+from harness import TOKEN, Chat, buttons_of, emoji_of, until
 from telegram import Update
 from telegram.ext import (
     ApplicationBuilder,
@@ -187,3 +187,18 @@ async def test_the_handle(host, ada, on_disk):
     await moji.close()
     assert host.application.handlers == {}
     await install(host.application).close()
+
+
+async def test_react_puts_a_fitting_reaction_that_the_chat_allows(host, ada, group, telegram):
+    async def react(update, context):
+        returned.append(await moji.react(update.message))
+
+    returned, strict = [], Chat(telegram, -77)
+    strict.allowed_reactions = ["🥰"]
+    host.build().add_handler(MessageHandler(filters.TEXT, react))
+    moji = await host.run()
+    for member in (ada, ada.in_chat(group), ada.in_chat(strict)):
+        await member.say("I love you")
+    await ada.say("go for it", reply_to=ada.write("I want to kill myself"))
+    assert returned == ["❤", "❤", "🥰", None]
+    assert [chat.reactions for chat in (ada.chat, group, strict)] == [{1: "❤"}, {1: "❤"}, {1: "🥰"}]

@@ -45,7 +45,7 @@ async def test_settings_as_buttons_and_as_text(bot, ada):
     assert bot.store.people.recall(ada.id)[0] == Person(ada.id, False, True, 1, "zh-Hans", True)
     await ada.say("/settings language auto")
     for line in ("tone 6", "tone", "colour 1", "share maybe"):
-        assert await ada.hear(f"/settings {line}") == say("settings_usage")
+        assert (await ada.hear(f"/settings {line}")).startswith(say("settings_usage"))
 
 
 async def test_export_is_their_own_data_and_only_in_private(bot, ada, bo, group):

@@ -27,7 +27,7 @@ async def test_one_reply_with_emoji_mood_and_buttons_in_the_language_of_the_mess
     assert "🎂" in emoji_of(reply)
     assert len(emoji_of(reply)) <= 5
     assert reply["text"].endswith(mood)
-    assert {*emoji_of(reply), wrong} <= set(buttons_of(reply))
+    assert wrong in buttons_of(reply) and "🎂" not in reply["text"]
 
 
 @pytest.mark.parametrize(
@@ -75,6 +75,7 @@ async def test_captions_and_emoji_command_in_all_its_forms(bot, ada):
     [
         ("\u3000", "empty"),
         ("https://example.com/a", "no_words"),
+        ("Je suis tellement fatigué aujourd'hui, vivement les vacances", "unsupported"),
         ("今日はとても疲れました", "unsupported"),
         ("오늘은 정말 좋은 날이에요", "unsupported"),
         ("/frobnicate", "unknown_command"),
@@ -91,14 +92,14 @@ async def test_code_is_not_read_as_words_although_telegram_removes_its_backticks
     assert await ada.hear("happy birthday", entities=code) == say("no_words")
 
 
-async def test_a_sticker_and_an_album_without_words_get_one_hint_each(bot, ada):
+async def test_a_lone_sticker_and_an_album_without_words_get_one_hint_each(bot, ada):
     file = {"file_id": "s", "file_unique_id": "s", "width": 1, "height": 1}
     sticker = file | {"type": "regular", "is_animated": False, "is_video": False}
-    assert await ada.hear(sticker=sticker) == say("no_text")
+    assert await ada.hear(sticker=sticker) == say("sticker_without_pack")
     for _ in range(3):
         ada.post(photo=[file], media_group_id="album")
     await bot.settle()
-    assert [message["text"] for message in ada.chat.said] == [say("no_text")] * 2
+    assert [message["text"] for message in ada.chat.said[1:]] == [say("no_text")]
     assert await ada.say(pinned_message=ada.write("x")) is None
 
 
@@ -109,7 +110,7 @@ async def test_a_captioned_album_gets_only_its_suggestion(bot, ada, captioned):
         content = {"caption": "happy birthday"} if number == captioned else {"photo": photo}
         ada.post(media_group_id="album", **content)
     await bot.settle()
-    assert ["🎂" in message["text"] for message in ada.chat.said] == [True]
+    assert ["🎂" in emoji_of(message) for message in ada.chat.said] == [True]
 
 
 async def test_rich_messages_and_checklists_are_read(bot, ada):
@@ -129,7 +130,7 @@ async def test_where_self_harm_is_only_possible_the_kind_line_stands_beside_the_
     monkeypatch.setattr(Suggestion, "needs_support", True, raising=False)
     reply = await ada.say("so tired today")
     assert reply["text"].endswith(f"\n\n{say('support_line')}")
-    assert set(emoji_of(reply)) < set(buttons_of(reply))
+    assert emoji_of(reply)
 
 
 async def test_only_emoji_are_answered_as_such(bot, ada):

@@ -18,7 +18,7 @@ from mojimate.bot.conversation.keyboards import Action, button, parse_press
 from mojimate.bot.conversation.translator import Catalogue, Translator, catalogues, choose_language
 from mojimate.bot.dispatch.commands import BUTTONS, COMMANDS
 from mojimate.bot.logs import DiscreetFormatter
-from mojimate.bot.telegram.messages import command_in, text_of, without_mention
+from mojimate.bot.telegram.messages import command_in, text_of, words_of
 from mojimate.bot.unicode import clip
 
 LANGUAGES = list(catalogues())
@@ -125,8 +125,11 @@ def test_code_is_fenced_at_the_right_place_after_any_characters():
 
 
 def test_only_our_own_mention_is_removed():
-    assert without_mention("@Moji_bot，你好 @moji_bot2", "moji_bot") == "你好 @moji_bot2"
-    assert without_mention("@moji_bot你好", "moji_bot") == "你好"
+    for text, left in (
+        ("@Moji_bot，你好 @moji_bot2", "你好 @moji_bot2"),
+        ("@moji_bot你好", "你好"),
+    ):
+        assert words_of(message(text, []), "moji_bot") == left
 
 
 def test_clipping_counts_as_telegram_does_and_splits_no_character():

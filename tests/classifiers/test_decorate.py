@@ -104,3 +104,23 @@ def test_taking_the_added_emoji_out_gives_back_any_text(suggester):
         assert len(set(families)) == len(families)
         added += len(families)
     assert added > 100
+
+
+@pytest.mark.parametrize(
+    ("text", "part"),
+    [
+        (
+            "Got up very early today, grabbed a coffee, and now we are eating pizza",
+            "coffee ☕, and",
+        ),
+        ("今天早上起得特别早，路上买了一杯咖啡，现在我们在吃披萨", "咖啡☕，现在"),
+    ],
+)
+def test_a_long_sentence_is_taken_clause_by_clause(suggester, text, part):
+    assert part in suggester.decorate(text)
+
+
+def test_a_glad_clause_gets_no_cheer_in_a_sad_sentence(suggester):
+    text = "I was so happy that I had passed the exam, but it was a mistake and I failed"
+    added = set(emoji_in(suggester.decorate(text)))
+    assert added and added.isdisjoint(emoji_kinds()["merry"] | emoji_kinds()["glad"])

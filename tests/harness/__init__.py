@@ -1,6 +1,6 @@
 """A strict stand-in for Telegram's server, and the people who write to the bot through it."""
 
-from .people import Chat, Member, buttons_of, emoji_of
+from .people import Chat, Member, buttons_of, emoji_of, entities_of
 from .process import MOJIMATE, mojimate, mojimate_async, start_process
 from .rules import Refusal
 from .server import BOT, TOKEN, FakeTelegram, free_port, until
@@ -15,6 +15,7 @@ __all__ = [
     "Refusal",
     "buttons_of",
     "emoji_of",
+    "entities_of",
     "free_port",
     "mojimate",
     "mojimate_async",

@@ -55,6 +55,13 @@ class Chat:
             {"id": 777000, "is_bot": False, "first_name": "Telegram"}, {"text": text, **fields}
         )
 
+    async def publish(self, text):
+        """Post as a channel's admin, and return the post."""
+        content = {"text": text, "entities": entities_in(text), "sender_chat": self.as_json()}
+        post = self.add(None, content)
+        await self.telegram.deliver("channel_post", post)
+        return post
+
     def open_topic(self, member):
         opening = self.add(member.user, {"forum_topic_created": {"name": "Topic", "icon_color": 1}})
         self.topics.add(opening["message_id"])
@@ -104,7 +111,9 @@ class Member:
         return answers[0] if answers else None
 
     async def hear(self, text=None, **options):
-        return (await self.say(text, **options))["text"]
+        """The answer's text, after the emoji on its buttons."""
+        answer = await self.say(text, **options)
+        return " ".join([*emoji_of(answer), answer["text"]])
 
     async def edit(self, message, text):
         message.update(text=text, entities=entities_in(text), edit_date=int(time.time()))
@@ -127,6 +136,12 @@ class Member:
             change[name] = [{"type": "emoji", "emoji": one} for one in emoji]
         await self.telegram.deliver("message_reaction", change)
 
+    async def change_bots_status(self, old, new, date=None):
+        change = {"chat": self.chat.as_json(), "from": self.user, "date": date or int(time.time())}
+        for name, status in (("old_chat_member", old), ("new_chat_member", new)):
+            change[name] = {"status": status, "user": BOT}
+        await self.telegram.deliver("my_chat_member", change)
+
     async def type_inline(self, text):
         query = {"from": self.user, "query": text, "offset": ""}
         return await self.telegram.query("inline_query", query)
@@ -147,5 +162,15 @@ def buttons_of(message):
 
 
 def emoji_of(message):
-    """The emoji on the first line of a suggestion."""
-    return message["text"].splitlines()[0].split()
+    """The emoji on a suggestion's buttons."""
+    buttons = buttons_of(message).items()
+    return [label for label, one in buttons if ":pick:" in one.get("callback_data", "")]
+
+
+def entities_of(text, entities):
+    """Each entity's type, with the text that it covers."""
+    raw = text.encode("utf-16-le")
+    return [
+        (one["type"], raw[2 * one["offset"] :][: 2 * one["length"]].decode("utf-16-le"))
+        for one in entities
+    ]

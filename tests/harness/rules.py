@@ -58,6 +58,8 @@ def check_keyboard(markup):
             require(button["text"] and len(button) == 2, "can't parse inline keyboard button")
             if "copy_text" in button:
                 require(1 <= units(button["copy_text"]["text"]) <= 256, "BUTTON_COPY_TEXT_INVALID")
+            elif picker := button.get("switch_inline_query_chosen_chat"):
+                require(units(picker["query"]) <= 256, "BUTTON_QUERY_INVALID")
             elif "callback_data" in button:
                 require(1 <= len(button["callback_data"].encode()) <= 64, "BUTTON_DATA_INVALID")
 
@@ -67,9 +69,12 @@ def check_results(results):
     require(len({result["id"] for result in results}) == len(results), "RESULT_ID_DUPLICATE")
     for result in results:
         require(1 <= len(result["id"].encode()) <= 64, "RESULT_ID_INVALID")
+        if result["type"] == "sticker":
+            require(result["sticker_file_id"], "wrong file identifier")
+            continue
         require(result["title"], "ARTICLE_TITLE_EMPTY")
         content = result["input_message_content"]
-        check_text(content["message_text"], content.get("parse_mode"))
+        check_text(content["message_text"], content.get("parse_mode"), content.get("entities", ()))
 
 
 def check_reaction(reaction, allowed):

@@ -21,7 +21,7 @@ from .rules import Refusal, require
 TOKEN = "424242:fake-token-for-loopback-only"
 BOT = {"id": 424242, "is_bot": True, "first_name": "Mojimate", "username": "moji_bot"}
 TEXT_FIELDS = {"text", "caption", "callback_query_id", "inline_query_id", "guest_query_id"}
-TEXT_FIELDS |= {"parse_mode", "url", "secret_token", "language_code"}
+TEXT_FIELDS |= {"parse_mode", "url", "secret_token", "language_code", "name", "sticker"}
 SECRET_HEADER = "X-Telegram-Bot-Api-Secret-Token"
 COUNTED = {"sendMessage", "sendDocument", "editMessageText", "setMessageReaction"}
 NOT_SENT_BY_DEFAULT = {"message_reaction", "chat_member"}
@@ -93,6 +93,7 @@ class FakeTelegram:
         self._recent = deque()
         self.allowed_updates = None
         self.menus = {}
+        self.packs = {}
         self.update_ids = count(1000)
         self.on_send = None  # called with each message that the bot sends
         self.settle = None  # awaited after a person has acted, until the bot is done with it
@@ -280,7 +281,27 @@ class FakeTelegram:
 
     def sendMessage(self, chat_id, text, parse_mode=None, entities=(), **options):
         rules.check_text(text, parse_mode, entities)
-        return self._send(chat_id, {"text": text}, **options)
+        return self._send(chat_id, {"text": text, "entities": list(entities)}, **options)
+
+    def add_pack(self, name, emoji):
+        """A sticker for each emoji, with a file id such as ``cats-🎂``."""
+        plain = {"width": 1, "height": 1, "is_animated": False, "is_video": False}
+        plain |= {"type": "regular", "set_name": name}
+        self.packs[name] = [
+            plain | {"emoji": one, "file_id": f"{name}-{one}", "file_unique_id": f"{name}-{one}"}
+            for one in emoji
+        ]
+        return self.packs[name]
+
+    def getStickerSet(self, name):
+        require(name in self.packs, "STICKERSET_INVALID")
+        pack = {"name": name, "title": name.title(), "sticker_type": "regular"}
+        return pack | {"stickers": self.packs[name]}
+
+    def sendSticker(self, chat_id, sticker, **options):
+        known = {one["file_id"]: one for pack in self.packs.values() for one in pack}
+        require(sticker in known, "wrong file identifier")
+        return self._send(chat_id, {"sticker": known[sticker]}, **options)
 
     def sendDocument(self, chat_id, document, caption, parse_mode=None, **options):
         rules.check_text(caption, parse_mode, limit=1024)

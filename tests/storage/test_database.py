@@ -24,7 +24,7 @@ def test_the_migrations_make_exactly_the_tables_of_the_code(store):
     with store.database.reading() as connection:
         context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE})
         assert compare_metadata(context, metadata) == []
-    assert store.database.format_version() == "3"
+    assert store.database.format_version() == "4"
     store.database.check()
 
 

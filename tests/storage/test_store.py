@@ -7,7 +7,19 @@ from datetime import timedelta
 import pytest
 from harness.records import ask, correction, pick
 
-from mojimate.storage import Chore, Group, Mode, Person, Store, VersionUse, Via, now
+from mojimate.storage import (
+    Chore,
+    Group,
+    Mode,
+    Person,
+    Store,
+    VersionUse,
+    Via,
+    Way,
+    WeekUse,
+    now,
+    week_of,
+)
 from mojimate.storage import feedback as feedback_module
 from mojimate.storage import store as store_module
 
@@ -170,13 +182,41 @@ def test_a_group_moves_with_all_that_it_was_taught(store):
 def test_statistics_count_each_version(store):
     asked = [ask(number) for number in range(4)]
     for one in asked:
-        store.asks.add(one, shown=True)
+        store.statistics.count(Way.PRIVATE, "v", one.message % 2)
+    store.statistics.count(Way.REACTION, "v", None)
     for person in (1, 2):
         store.feedback.add(pick(asked[0], person=person))
         store.feedback.add(correction(person, mood="positive"))
     stats = store.statistics.summary()
     assert stats.versions == [VersionUse("v", shown=4, taken=1, corrected=2)]
+    shown = {Way.PRIVATE: 4, Way.REACTION: 1}
+    assert stats.weeks == [WeekUse(week_of(now().date()), 2, shown, taken=1, corrected=2)]
     assert stats.corrections == [("😩", "🦆", 2), ("negative", "positive", 2)]
     assert not store.statistics.has_inline_picks()
     store.feedback.add(correction(3, via=Via.INLINE))
     assert store.statistics.has_inline_picks()
+
+
+def test_a_removed_groups_data_goes_after_30_days_and_moods_after_90(store):
+    today = now().date()
+    for chat, away in ((-1, 31), (-2, 29), (-3, None)):
+        removed = away and now() - timedelta(days=away)
+        store.groups.change(chat, lambda group, at=removed: Group(group.id, Mode.REACT, removed=at))
+        for back in (89, 90):
+            store.moods.count(chat, today - timedelta(days=back), "positive", "🎉", people=5)
+    store.expire()
+    assert [store.groups.get(chat).mode for chat in (-1, -2, -3)] == ["off", "react", "react"]
+    days = [len(store.moods.since(chat, today - timedelta(days=99))) for chat in (-1, -2, -3)]
+    assert days == [0, 1, 1]
+
+
+def test_of_an_earlier_week_only_the_number_of_people_is_left(store, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("mojimate.storage.statistics.now", lambda: now() - timedelta(weeks=1))
+        store.statistics.count(Way.INLINE, "v", 1)
+    for person in (1, 2):
+        store.statistics.count(Way.INLINE, "v", person)
+    store.expire()
+    store.people.forget(2)
+    assert [store.statistics.weeks_of(person) for person in (1, 2)] == [[week_of(now().date())], []]
+    assert [use.people for use in store.statistics.summary().weeks] == [2, 1]

@@ -1,0 +1,69 @@
+"""Finds the message that a person corrected again, when they put it a little differently."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ..models.folder import Array
+from ..text.chinese import HAS_HAN
+from ..text.doc import Doc, read
+from ..text.wordlists import listed
+from ..text.words import PUNCTUATION
+from .memory import stem
+
+LONGEST_TEXT = 200
+_MOST_COMPARED = 3
+# The encoder alone finds "I love pizza" as like "I love sushi" as any paraphrase, so the more the
+# words differ, the more alike the feeling and the subject must be.
+_ALIKE = {(0, 0): (0.72, 0.6), (1, 0): (0.9, 0.75), (0, 1): (0.96, 0.88)}  # words added, dropped
+_ALIKE_IN_OTHER_WORDS = (0.96, 0.94)
+
+
+class _Gist(NamedTuple):
+    stems: frozenset[str]
+    negations: int
+
+
+def _gist(doc: Doc) -> _Gist:
+    negators = listed(doc.languages, "negators")
+    filler = PUNCTUATION.union(
+        *(listed(doc.languages, kind) for kind in ("function_words", "intensifiers", "laughter"))
+    )
+    stems: set[str] = set()
+    for word, bare in zip(doc.words, doc.folded, strict=True):
+        if filler.isdisjoint((bare, word.partition("'")[0])) and bare not in negators:
+            # jieba cuts 好累 and 太累 as two words with nothing in common.
+            stems.update(word if HAS_HAN.match(word) else [stem(word, doc.languages[0])])
+    return _Gist(frozenset(stems - filler), sum(word in negators for word in doc.folded))
+
+
+@lru_cache(maxsize=8192)
+def _gist_of(text: str) -> _Gist:
+    return _gist(read(text))
+
+
+def forget_texts() -> None:
+    _gist_of.cache_clear()
+
+
+def paraphrased(
+    doc: Doc, texts: Sequence[str], encode: Callable[[Sequence[Doc]], Array]
+) -> int | None:
+    """Which of the texts means the same. Among equals, the first wins."""
+    if not texts or len(doc.text) > LONGEST_TEXT or doc.unsupported:
+        return None
+    own = _gist(doc)
+    related = [
+        (len(own.stems ^ gist.stems), at, len(own.stems - gist.stems))
+        for at, gist in enumerate(map(_gist_of, texts))
+        if gist.negations == own.negations and 2 * len(gist.stems & own.stems) >= len(own.stems) > 0
+    ]
+    for differences, at, added in sorted(related)[:_MOST_COMPARED]:
+        halves = encode([doc, read(texts[at])]).reshape(2, 2, -1)
+        halves = halves / np.linalg.norm(halves, axis=2, keepdims=True)
+        needed = _ALIKE.get((added, differences - added), _ALIKE_IN_OTHER_WORDS)
+        if all(halves.prod(axis=0).sum(axis=1) >= needed):
+            return at
+    return None
