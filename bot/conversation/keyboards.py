@@ -40,6 +40,7 @@ class Action(StrEnum):
     SET = "set"
     FORGET = "forget"
     RETRAIN = "retrain"
+    LESSON = "lesson"
     REMEMBER = "remember"
     REMOVE = "remove"
 

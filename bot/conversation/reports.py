@@ -7,6 +7,7 @@ from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from ...classifiers import Version
+from ...classifiers.feedback.lessons import Lesson
 from ...storage import MoodDay, Stats, Way, WeekUse
 from .translator import Translator
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:  # `mojimate --help` imports this module, and needs no SQLAlch
     from ..maintenance.retraining import Outcome
 
 MAX_EXCERPT = 40
+MAX_LESSONS = 15
 BAR_WIDTH = 8
 MOOD_SQUARES = {"positive": "🟩", "neutral": "⬜", "negative": "🟥"}
 MAX_FEELINGS = 5
@@ -42,6 +44,13 @@ def describe_outcome(say: Translator, outcome: "Outcome") -> str:
     lines += [say(f"skipped_{reason}", count=count) for reason, count in skipped.items()]
     if outcome.waiting or outcome.refusal == "nothing_to_learn":
         lines.append(say("retrain_waiting", count=outcome.waiting))
+    if outcome.promoted and outcome.lessons:
+        listed = sorted(outcome.lessons, key=lambda one: (one.state != "held", -one.people))
+        lines += ["", say("new_lessons", count=len(listed))]
+        lines += [f"• {describe_lesson(say, lesson)}" for lesson in listed[:MAX_LESSONS]]
+        lines += ["…"] * (len(listed) > MAX_LESSONS)
+        if held := sum(lesson.state == "held" for lesson in listed):
+            lines.append(say("lessons_wait", count=held))
     if outcome.after:
         lines += ["", say("retrain_figures")]
     for name, after in outcome.after.items():
@@ -53,6 +62,13 @@ def describe_outcome(say: Translator, outcome: "Outcome") -> str:
             say(f"example_{key}", emoji=" ".join(example[key])) for key in ("before", "after")
         ]
     return "\n".join(lines)
+
+
+def describe_lesson(say: Translator, lesson: Lesson) -> str:
+    cue = say("lesson_taste" if lesson.kind == "taste" else "quoted", text=excerpt(lesson.cue))
+    state = f"held_{lesson.concern}" if lesson.state == "held" else lesson.state
+    label = _label(say, lesson.label)
+    return say("lesson", cue=cue, label=label, people=lesson.people, state=say(f"lesson_{state}"))
 
 
 def describe_versions(say: Translator, versions: Sequence[Version], serving: str | None) -> str:

@@ -9,7 +9,17 @@ from telegram import BotCommand
 from ..conversation.keyboards import Action
 from ..conversation.translator import Translator
 from ..conversation.turn import Features, Turn
-from ..handlers import admin, decorate, feedback, groups, personal, stickers, suggest, words
+from ..handlers import (
+    admin,
+    decorate,
+    feedback,
+    groups,
+    lessons,
+    personal,
+    stickers,
+    suggest,
+    words,
+)
 
 
 class Menu(Flag):
@@ -57,6 +67,7 @@ COMMANDS = (
     Command("ban", words.ban_command, Menu.PRIVATE | Menu.GROUP_ADMIN),
     Command("unban", words.unban_command, Menu.PRIVATE | Menu.GROUP_ADMIN),
     Command("retrain", admin.retrain_command, Menu.ADMIN),
+    Command("lessons", lessons.lessons_command, Menu.ADMIN),
     Command("models", admin.models_command, Menu.ADMIN),
     Command("rollback", admin.rollback_command, Menu.ADMIN),
     Command("stats", admin.stats_command, Menu.ADMIN),
@@ -86,6 +97,7 @@ BUTTONS: dict[str, Button] = {
     Action.SHARE: Button(feedback.share_button, 3, owned=True),
     Action.SET: Button(personal.set_button, 3, owned=True),
     Action.FORGET: Button(personal.forget_button, 2, owned=True),
+    Action.LESSON: Button(lessons.lesson_button, 3, owned=True),
     Action.RETRAIN: Button(admin.retrain_button, 2, owned=True),
 }
 

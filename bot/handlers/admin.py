@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from functools import wraps
+from functools import partial, wraps
 
 from telegram import Message
 
@@ -109,7 +109,8 @@ async def _count_unshared(turn: Turn, person: int) -> int:
 
 async def _retrain(turn: Turn, progress: Message) -> None:
     service, say, person, stages = turn.service, turn.say, turn.person, ["starting"]
-    job = asyncio.ensure_future(asyncio.to_thread(service.retrainer.run, stages.append))
+    run = partial(service.housekeeping.retrain, stages.append, turn.person_id)
+    job = asyncio.ensure_future(asyncio.to_thread(run))
     shown, buttons = stages[-1], None
     while not (await asyncio.wait([job], timeout=PROGRESS_INTERVAL_SECONDS))[0]:
         if turn.tasks.stopping:

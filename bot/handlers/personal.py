@@ -8,6 +8,7 @@ from typing import Any
 
 from telegram import InlineKeyboardMarkup
 
+from ...classifiers.languages import languages
 from ...storage import Person
 from ..conversation.keyboards import (
     TONE_SAMPLES,
@@ -37,12 +38,14 @@ async def help_command(turn: Turn, argument: str) -> None:
         parts += ["help_stickers"] * features.private_text
         if features.inline and bot.supports_inline_queries:
             parts.append("help_inline")
+        parts.append("help_languages")
         if turn.service.settings.is_admin(turn.person_id):
-            parts.append("help_admin")
+            parts += ["help_admin", "help_lessons"]
     else:
         parts = ["help_group", "help_group_decorate"]
         parts += ["help_group_mood", "help_group_admin"] * features.groups
-    turn.reply("\n\n".join(turn.say(part, at=f"@{bot.username}") for part in parts))
+    names = ", ".join(language.name for language in languages().values())
+    turn.reply("\n\n".join(turn.say(part, at=f"@{bot.username}", names=names) for part in parts))
 
 
 async def id_command(turn: Turn, argument: str) -> None:

@@ -8,12 +8,13 @@ from datetime import timedelta
 
 from ...classifiers import MojimateError, Suggester
 from ...storage import Chore, StorageError, Store
-from ..alerts import Alerts
-from ..data_folder import RetrainRunningError, retrain_lock
+from ..alerts import Alert, Alerts
+from ..data_folder import RETRAIN_LOCK_WAIT_SECONDS, RetrainRunningError, retrain_lock
 from ..logs import explain, log
 from ..metrics import Metrics
 from ..settings import Settings
-from .retraining import Retrainer
+from .lessons import Lessons
+from .retraining import Outcome, Progress, Retrainer
 from .withdrawals import apply_withdrawals, unlearn_outdated
 
 ROUND = timedelta(minutes=1)
@@ -42,6 +43,10 @@ class Housekeeping:
         self._closed = threading.Event()
         self._next_scrub = self._next_rebuild = 0.0
         self._rebuilder: threading.Thread | None = None
+        self._announcing = threading.RLock()
+        self._lessons = Lessons(store, settings.versions)
+        active = settings.versions.active()
+        self._announced = {lesson.id for lesson in active.lessons} if active else set()
         self._thread = threading.Thread(
             target=self._work, name="mojimate-housekeeping", daemon=True
         )
@@ -50,6 +55,23 @@ class Housekeeping:
     def erase_soon(self) -> Future[bool]:
         """Do what withdrawals require; False if some of it has to wait for a later round."""
         return self._eraser.submit(self._erase)
+
+    def do_round(self) -> None:
+        self._store.expire(margin=ROUND)
+        self.erase_soon().result()
+        self._announce_lessons()
+        self._store.database.empty_log()
+
+    def retrain(self, progress: Progress, admin: int | None) -> Outcome:
+        """That admin hears of held lessons in the report, and the others by an alert."""
+        if not self._announcing.acquire(timeout=RETRAIN_LOCK_WAIT_SECONDS):
+            raise RetrainRunningError
+        try:
+            outcome = self._retrainer.run(progress)
+            self._announce_lessons(known_to=admin)
+            return outcome
+        finally:
+            self._announcing.release()
 
     def close(self) -> None:
         self._closed.set()
@@ -62,13 +84,22 @@ class Housekeeping:
     def _work(self) -> None:
         while True:
             try:
-                self._store.expire(margin=ROUND)
-                self.erase_soon().result()
-                self._store.database.empty_log()
+                self.do_round()
             except Exception as error:
                 log.warning("Housekeeping will try again: %s", explain(error))
             if self._closed.wait(ROUND.total_seconds()):
                 return
+
+    def _announce_lessons(self, known_to: int | None = None) -> None:
+        """Newly held ones, also from the command line's retrain. A restart repeats nothing."""
+        if self._announcing.acquire(blocking=False):
+            try:
+                held = {lesson.id for lesson in self._lessons.all() if lesson.state == "held"}
+                if held - self._announced:
+                    self._alerts.tell(Alert("lessons_wait", {"count": len(held)}, known_to))
+                self._announced |= held
+            finally:
+                self._announcing.release()
 
     def _erase(self) -> bool:
         settings, store = self._settings, self._store

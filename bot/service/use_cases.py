@@ -22,6 +22,7 @@ from ...storage import Ask, Feedback, Group, StorageError, Via, Way
 from ..alerts import Alerts
 from ..data_folder import hold_bot_lock, open_store
 from ..maintenance.housekeeping import Housekeeping
+from ..maintenance.lessons import Lessons
 from ..maintenance.retraining import Retrainer
 from ..metrics import Metrics
 from ..settings import Settings
@@ -68,6 +69,7 @@ class Service:
             self.asks = RecentAsks(self.store, self._database)
             self.groups = GroupState(self.store, self._database)
             self.suggester = settings.load_suggester()
+            self.lessons = Lessons(self.store, settings.versions)
             self.retrainer = Retrainer(settings)
             self.housekeeping = Housekeeping(
                 settings, self.store, self.retrainer, self.suggester, self.alerts, self.metrics

@@ -83,7 +83,7 @@ async def test_one_ordinary_account_changes_nothing_and_the_report_quotes_nobody
     assert "🦆" not in await bo.hear(TEXT)
 
 
-@pytest.mark.parametrize("command", ["/retrain", "/models", "/rollback", "/stats"])
+@pytest.mark.parametrize("command", ["/retrain", "/models", "/rollback", "/stats", "/lessons"])
 async def test_nobody_else_can_use_the_admins_commands(bot, ada, admin, group, command):
     assert await ada.hear(command) == say("admins_only")
     assert await ada.in_chat(group).say(command) is None
@@ -115,7 +115,7 @@ async def test_it_answers_during_a_retrain_and_a_killed_one_harms_nothing(bot, a
     os.kill(process, signal.SIGSTOP)
     progress = admin.chat.said[-1]
     admin.post("happy birthday")
-    await until(lambda: "🎂" in admin.chat.said[-1]["text"])
+    await until(lambda: "🎂" in emoji_of(admin.chat.said[-1]))
     os.kill(process, signal.SIGKILL)
     await bot.settle()
     assert progress["text"].startswith("Retraining failed")

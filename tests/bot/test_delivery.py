@@ -133,9 +133,9 @@ async def test_a_crowd_is_classified_in_batches_and_one_failure_spoils_no_other(
     for member, text in zip(members, texts, strict=True):
         member.post(text)
     await bot.settle()
-    answers = [member.chat.said[0]["text"] for member in members]
-    assert "went wrong" in answers[0]
-    assert ["🎂" in answer for answer in answers[1:]] == [True, True, False] * 10
+    answers = [member.chat.said[0] for member in members]
+    assert "went wrong" in answers[0]["text"]
+    assert ["🎂" in emoji_of(answer) for answer in answers[1:]] == [True, True, False] * 10
     assert 1 < max(sizes) <= 8
 
 
