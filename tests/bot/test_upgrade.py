@@ -17,6 +17,8 @@ async def test_it_opens_whole_and_rebuilds_its_version_from_the_same_rows(
     shutil.copytree(RELEASED, data_dir, dirs_exist_ok=True)
     assert on_disk("Quentin")
     await runner.start()
+    counted = {use.version: use.shown for use in runner.store.statistics.summary().versions}
+    assert counted == {"base-5eb96656": 1, "v1": 4}
     for text, emoji in [
         ("Sooo TIRED today, isn't it!! :(", "🐢"),
         ("今天開會開到好累啊", "🐙"),
