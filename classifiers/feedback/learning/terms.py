@@ -41,7 +41,7 @@ def _ordinariness(term: str, doc: Doc) -> tuple[bool, int, int]:
     """Of terms that the same messages share, the new word is the longest without a small word."""
     term, small = term.removeprefix(NEGATED), listed(doc.languages, "function_words")
     ends = (term[0], term[-1]) if HAS_HAN.match(term) else term.split()
-    return " " in term, sum(end in small for end in ends), -len(term)
+    return " " in term or len(term) == 1, sum(end in small for end in ends), -len(term)
 
 
 class _Background:
