@@ -92,7 +92,8 @@ class Terminal(BaseRequest):
 
     def _follow_language(self, line: str) -> None:
         """There is no Telegram language here, so commands are answered in the one last typed."""
-        language = choose_language(None, read(line).language, self.say.language)
+        written = read(line, hint=self.say.language).language
+        language = choose_language(None, written, self.say.language)
         self.say, self._person["language_code"] = Translator(language), language
 
     def _press(self, button: Json, message: Json) -> Json | None:

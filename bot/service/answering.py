@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from ...classifiers import Doc, Memory, Request, Suggester, as_reaction, read
+from ...classifiers.languages import default_language
 from ...classifiers.ranking.paraphrase import LONGEST_TEXT, paraphrased
 from ...classifiers.text.doc import key_of
 from ...storage import Correction, Group, Mode, Person, StorageError, Store, digest
@@ -40,7 +41,10 @@ def recall(store: Store, caller: Caller, key: str | None = None) -> Correction:
 
 
 def answer_all(store: Store, suggester: Suggester, questions: list[Question]) -> list[Answer]:
-    docs = [read(one.text, hint=one.caller.language) for one in questions]
+    # Many languages borrow "happy birthday", and a channel or a host gives no language.
+    docs = [
+        read(one.text, hint=one.caller.language or default_language().code) for one in questions
+    ]
     keys = [key_of(doc) or doc.text for doc in docs]
     exact, earlier = [NO_CORRECTION] * len(docs), [dict[str, Correction]() for _ in docs]
     if to_load := [(at, one) for at, one in enumerate(questions) if one.load]:

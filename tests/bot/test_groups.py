@@ -68,7 +68,7 @@ async def test_an_anonymous_admin_rules_the_group_but_has_no_memory_or_bot_right
     await runner.start(admin_ids={hidden.user["id"]})
     await hidden.say("/mode suggest")
     assert runner.store.groups.get(boss.chat.id).mode is Mode.SUGGEST
-    reply = await hidden.say("/emoji happy birthday to you, Zebedee")
+    reply = await hidden.say("/emoji happy birthday Zebedee")
     assert await hidden.hear("/feedback 🦆", reply_to=reply) == say("anonymous")
     assert await hidden.hear("/settings share on") == say("anonymous")
     assert await hidden.say("/stats") is None
