@@ -198,7 +198,7 @@ async def test_the_doctor_says_how_to_fix_each_thing(telegram, data_dir):
         "/setinlinefeedback",
         "/setprivacy",
         "/emoji@moji_bot",
-        "format 3",
+        "format 4",
         "🎂",
     ):
         assert expected in healthy.stdout
