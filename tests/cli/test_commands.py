@@ -42,7 +42,7 @@ def test_a_piped_chat_has_buttons_and_remembers_from_one_chat_to_the_next(tmp_pa
     assert "@BotFather" in first.stderr
     assert "累死了" in (tmp_path / "mojimate-data.json").read_text()
     second = mojimate("chat", stdin="累死了！\n/stats\nthanks\n" + "x" * 5000).stdout
-    assert second.startswith("🦆")
+    assert "[:1 🦆]" in second
     assert "最常见的纠正" in second
     assert "up to 4096 characters" in second
 
