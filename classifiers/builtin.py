@@ -43,7 +43,8 @@ class SentimentClassifier:
         self._base = base
 
     def predict(self, messages: Sequence[Doc]) -> Array:
-        return self._base.mood.probabilities(self._base.reader.features(messages).for_mood)
+        implied = self._base.situations_of(messages) @ self._base.mood_of
+        return self._base.mood.probabilities(self._base.reader.features(messages).for_mood(implied))
 
 
 class SituationClassifier:

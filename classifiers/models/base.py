@@ -11,6 +11,7 @@ import numpy as np
 
 from ..languages.phrasebook import Situation
 from ..text.doc import Doc
+from ..text.labels import MOODS
 from .encoder import Encoded, Encoder
 from .folder import (
     Array,
@@ -47,9 +48,10 @@ class Features(NamedTuple):
     def for_emoji(self) -> Array:
         return np.hstack([self.usage, self.feelings, self.vectors])
 
-    @property
-    def for_mood(self) -> Array:
-        return np.hstack([self.usage, self.feelings, self.vectors[:, : self.vectors.shape[1] // 2]])
+    def for_mood(self, implied: Array) -> Array:
+        """`implied` is how much of each text's situations has each mood."""
+        feeling = self.vectors[:, : self.vectors.shape[1] // 2]
+        return np.hstack([np.log(implied + 0.01), self.usage, self.feelings, feeling])
 
 
 class FeatureReader:
@@ -121,6 +123,10 @@ class EmojiHeads:
         return softmax(sum(map(np.multiply, logits, map(self._shares.get, members))))
 
 
+def mood_matrix(situations: Sequence[Situation]) -> Array:
+    return np.array([[s.mood == mood for mood in MOODS] for s in situations], np.float32)
+
+
 class BaseModel:
     def __init__(self, manifest: Manifest, arrays: Arrays, encoder: Encoder) -> None:
         self.version: str = manifest["version"]
@@ -131,6 +137,7 @@ class BaseModel:
         self.emoji = {
             code: EmojiHeads(under(f"emoji.{code}", arrays)) for code in manifest["emoji"]
         }
+        self.mood_of = mood_matrix(self.situations)
         self.mood = Mlp.from_arrays(under("mood", arrays))
         self.sense = Mlp.from_arrays(under("sense", arrays))
         self.replies, self.ranker, self.thing_names = (

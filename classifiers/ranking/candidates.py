@@ -58,20 +58,24 @@ class Candidates:
         }
         self._kinds, self._kind_of = list(kinds), np.array(list(kinds.values()), "f4").T
 
-    def _read(self, request: Request, situations: Array) -> tuple[Care, Array]:
-        care, situations = self._detector.assess(request.doc, situations)
-        context = request.context
+    def _read(self, request: Request, situations: Array, moods: Array) -> tuple[Care, Array, Array]:
+        """The care, the situations and the moods, in the light of what it replies to."""
+        base, doc, context = self._base, request.doc, request.context
+        care, situations = self._detector.assess(doc, situations)
         if context and context.words and not context.unsupported:
-            before, theirs = self._detector.assess(context, self._base.situations_of([context])[0])
+            before, theirs = self._detector.assess(context, base.situations_of([context])[0])
             if not care.grave:
-                news = theirs[None] @ self._news
-                situations = in_context(situations[None], news, self._base.replies)[0]
+                alone, length = situations, base.reader.features([doc]).lengths.item()
+                situations = in_context(alone, length, theirs, self._news, base.replies)
+                moods = moods * (situations @ base.mood_of + 0.01) / (alone @ base.mood_of + 0.01)
             care = in_reply_to(care, before)
-        return (replace(care, serious=True, distress=True) if request.sober else care), situations
+        if request.sober:
+            care = replace(care, serious=True, distress=True)
+        return care, situations, moods
 
     def find(self, request: Request, situations: Array, moods: Array, usage: Array) -> Findings:
         doc, table = request.doc, self.table(request.doc.languages[0])
-        care, situations = self._read(request, situations)
+        care, situations, moods = self._read(request, situations, moods)
         if not doc.words:
             situations, moods = (
                 np.full_like(situations, 1 / len(situations)),

@@ -24,12 +24,17 @@ def news_matrix(situations: Sequence[Situation]) -> Array:
     return np.array([[_news(s) == kind for kind in NEWS] for s in situations], np.float32)
 
 
-def reply_features(reply: Array, news: Array) -> Array:
-    """Each kind of news, alone and together with each situation that the reply has by itself."""
-    return np.hstack([news, (news[:, :, None] * reply[:, None, :]).reshape(len(reply), -1)])
+def reply_features(reply: Array, context: Array, news: Array) -> Array:
+    """The context's situations, and its kind of news with each situation of the reply by itself.
+
+    Roots, because what a short text merely might mean counts for much here.
+    """
+    pairs = (context @ news)[:, :, None] * np.sqrt(reply)[:, None, :]
+    return np.hstack([np.sqrt(context), pairs.reshape(len(reply), -1)])
 
 
-def in_context(reply: Array, news: Array, fitted: Arrays) -> Array:
-    """The situations of replies, given the news that they answer."""
-    shifts = reply_features(reply, news) @ fitted["weights"]
-    return softmax(fitted["trust"] * np.log(reply + 1e-6) + shifts)
+def in_context(reply: Array, length: float, context: Array, news: Array, fitted: Arrays) -> Array:
+    """The situations of a reply. The longer it is, the more it speaks for itself."""
+    shifts = reply_features(reply[None], context[None], news)[0] @ fitted["weights"]
+    trust = fitted["trust"][0] + fitted["trust"][1] * length
+    return softmax(trust * np.log(reply + 1e-6) + shifts)

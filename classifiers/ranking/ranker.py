@@ -7,6 +7,7 @@ import numpy as np
 
 from ..languages import Language
 from ..languages.phrasebook import GRAVE, Situation
+from ..models.base import mood_matrix
 from ..models.folder import Array
 from ..safety.care import emoji_kinds
 from ..text.emoji import family
@@ -52,7 +53,7 @@ class EmojiTable:
         for row, situation in zip(self.fit, situations, strict=True):
             row[[self.columns[symbol] for symbol in situation.also]] = FIT_OF_ALSO
             row[[self.columns[symbol] for symbol in situation.best(language)]] = FIT_BY_PLACE
-        self.mood_of = np.array([[s.mood == m for m in MOODS] for s in situations], np.float32)
+        self.mood_of = mood_matrix(situations)
         self._is_light = np.array([s.gravity not in GRAVE for s in situations], np.float32)
         self._moods = _normalised(self.fit.T**4 @ self.mood_of + 0.05)
         self._moods_of_faces = dict(zip(emoji, self._moods, strict=True))

@@ -19,8 +19,9 @@ from ...atomic import replacing
 from ...languages import FOLDER, Language, languages
 from ...languages.phrasebook import read_situations
 from ...models import encoder as served
-from ...models.base import BASE_KIND, BaseModel, FeatureReader, Features
+from ...models.base import BASE_KIND, BaseModel, FeatureReader, Features, SituationHead, mood_matrix
 from ...models.folder import Array, Arrays, prefixed, write_model
+from ...models.heads import softmax
 from ...models.ngrams import Ngrams
 from ...text.labels import MOODS
 from . import corpora, heads, mixture, ngram_models
@@ -36,7 +37,7 @@ Result = TypeVar("Result")
 Report = Callable[[str, float], None]
 
 # How many held-out texts are encoded for the heads.
-PHRASES, LABELLED, POSTS = 7000, 13_000, 28_000
+PHRASES, LABELLED, POSTS = 7000, 13_000, 24_000
 
 _SMALL_SOURCE = 20_000
 _ENCODED_AT_ONCE = 4000
@@ -108,7 +109,10 @@ class Recipe:
         return [
             Case(
                 served.token_ids(self._tokenizer, row.doc.plain, tokens_at_each_end=23),
-                {self.names.index(name): odds for name, odds in likelihoods(row.situations).items()},
+                {
+                    self.names.index(name): odds
+                    for name, odds in likelihoods(row.situations).items()
+                },
                 MOODS.index(row.mood) if row.mood else None,
             )
             for row in rows
@@ -212,11 +216,15 @@ class Recipe:
         reader, rows = FeatureReader(encoder, Ngrams(ngrams), len(self.names)), self.held_out()
         features = self.features("held-out", rows, reader)
         self._report("heads", 0)
+        situation = heads.fit_situation(rows, features, layers["situation"], self.names)
+        implied = softmax(SituationHead(**situation).logits(features)) @ mood_matrix(
+            self.situations
+        )
         parts = {
             "ngrams": ngrams,
             "things": self._stage("things", self.things),
-            "situation": heads.fit_situation(rows, features, layers["situation"], self.names),
-            "mood": heads.fit_mood(rows, features, layers["mood"], self._seed).arrays(),
+            "situation": situation,
+            "mood": heads.fit_mood(rows, features, implied, layers["mood"], self._seed).arrays(),
             "sense": self._stage(
                 "sense", lambda: heads.fit_sense(encoder, self.languages, self._seed).arrays()
             ),

@@ -82,10 +82,12 @@ def _widened(head: Mlp, weights: Array, centre: Array) -> Mlp:
     return replace(head, hidden_weights=hidden, hidden_bias=head.hidden_bias - centre @ hidden)
 
 
-def fit_mood(rows: Sequence[Row], features: Features, layer: Array, seed: int) -> Mlp:
+def fit_mood(
+    rows: Sequence[Row], features: Features, implied: Array, layer: Array, seed: int
+) -> Mlp:
     """Each mood weighs the same within a source. `layer` is the encoder's own, for moods."""
     own = [at for at, row in enumerate(rows) if row.mood]
-    rows, inputs = [rows[at] for at in own], features.for_mood[own]
+    rows, inputs = [rows[at] for at in own], features.for_mood(implied)[own]
     cells, sizes = Counter((r.source, r.mood) for r in rows), Counter(r.source for r in rows)
     # A source without neutral texts has called its neutral ones something else.
     weights = np.array(
@@ -98,6 +100,7 @@ def fit_mood(rows: Sequence[Row], features: Features, layer: Array, seed: int) -
     )
     pca = PCA(min(32, len(layer)), random_state=seed).fit(inputs[:, -len(layer) :])
     narrowing = block_diag(
+        np.eye(implied.shape[1]) / 2,
         np.eye(features.usage.shape[1])[:, :16] / features.usage[:, 0].std(),
         np.eye(FEELINGS) * 2,
         np.hstack([layer / 2, pca.components_.T / np.sqrt(pca.explained_variance_) / 3]),
@@ -129,17 +132,18 @@ def fit_sense(encoder: Encoder, languages: Iterable[Language], seed: int) -> Mlp
 
 def fit_replies(base: BaseModel, languages: Iterable[Language]) -> Arrays:
     lines = [(own, *line) for own in languages for line in table_of(own.folder / "replies.tsv")]
-    before, reply = (
-        base.situations_of([read(line[at], known=line[0]) for line in lines]) for at in (1, 2)
+    contexts, replies = ([read(line[at], known=line[0]) for line in lines] for at in (1, 2))
+    reply, news = base.situations_of(replies), news_matrix(base.situations)
+    inputs = torch.from_numpy(reply_features(reply, base.situations_of(contexts), news))
+    logs, lengths = map(
+        torch.from_numpy, (np.log(reply + 1e-6), base.reader.features(replies).lengths)
     )
-    inputs = torch.from_numpy(reply_features(reply, before @ news_matrix(base.situations)))
-    logs = torch.from_numpy(np.log(reply + 1e-6))
     marks = marks_of([line[3:] for line in lines], [s.name for s in base.situations])
-    start = {"trust": np.array(1.0), "weights": np.zeros((inputs.shape[1], reply.shape[1]))}
+    start = {"trust": np.array([1.0, 0]), "weights": np.zeros((inputs.shape[1], reply.shape[1]))}
     return likeliest(
         start,
-        lambda values: values["trust"] * logs + inputs @ values["weights"],
+        lambda v: (v["trust"][0] + v["trust"][1] * lengths) * logs + inputs @ v["weights"],
         marks,
         np.ones(len(lines)),
-        {"weights": 0.5},
+        {"weights": 0.6},
     )
