@@ -1,4 +1,4 @@
-"""Scores each member of the `emoji` blend alone, and the blend without it.
+"""Scores the `emoji` blend beside each of its two members.
 
 python benchmarks/blend.py POSTS.jsonl...    with lines {"text": "…", "labels": ["😂"]}
 """
@@ -9,16 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from mojimate.classifiers import read
-from mojimate.classifiers.builtin import EmojiClassifier
-from mojimate.classifiers.models.base import BLENDED, shipped
+from mojimate.classifiers import Registry, read
 from mojimate.classifiers.text.emoji import family
-
-LINE_UPS = {
-    "blend": list(BLENDED),
-    **{f"{name} alone": [name] for name in BLENDED},
-    **{f"without {name}": [other for other in BLENDED if other != name] for name in BLENDED},
-}
 
 
 def main() -> None:
@@ -26,14 +18,14 @@ def main() -> None:
     parser.add_argument("files", nargs="+", type=Path)
     for path in parser.parse_args().files:
         rows = [json.loads(line) for line in path.read_bytes().splitlines()]
-        messages = [read(row["text"]) for row in rows]
-        labels = EmojiClassifier(shipped()).labels
-        used = np.array([np.isin(labels, list(map(family, row["labels"]))) for row in rows])
-        for title, members in LINE_UPS.items():
-            scores = EmojiClassifier(shipped(), members).predict(messages)
-            hits = np.take_along_axis(used, np.argsort(-scores, axis=1)[:, :5], axis=1)
+        docs = [read(row["text"]) for row in rows]
+        for name in ("emoji", "emoji-svm", "emoji-forest"):
+            classifier = Registry().load(name)
+            used = np.array([np.isin(classifier.labels, [*map(family, r["labels"])]) for r in rows])
+            best = np.argsort(-classifier.predict(docs), axis=1)[:, :5]
+            hits = np.take_along_axis(used, best, axis=1)
             first, any_of_five = 100 * hits[:, 0].mean(), 100 * hits.any(axis=1).mean()
-            print(f"{path.name}  {title:16} hit@1 {first:.1f}  hit@5 {any_of_five:.1f}")
+            print(f"{path.name}  {name:13} hit@1 {first:.1f}  hit@5 {any_of_five:.1f}")
 
 
 if __name__ == "__main__":

@@ -1,13 +1,11 @@
-"""Times the suggester beside fastText, which it first trains on the same emoji corpora.
+"""Times a whole suggestion beside the encoder alone in PyTorch, then its growth and its start.
 
-pip install fasttext-wheel
-python benchmarks/speed.py CORPORA [--keep FOLDER]
+pip install -e '.[rebuild]'
+python benchmarks/speed.py
 """
 
-import argparse
-import gzip
-import json
 import os
+import random
 import re
 import subprocess
 import sys
@@ -17,40 +15,38 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import median
 
-os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as fastText predicts
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"  # one core each
 
-import fasttext
-from quality import read_messages
+import torch
+from transformers import AutoModel, AutoTokenizer
 
-from mojimate.classifiers import Suggester, read
-from mojimate.classifiers.text.chinese import new_tokenizer
+from mojimate.classifiers import Suggester
+from mojimate.classifiers.languages import languages
+from mojimate.classifiers.languages.phrasebook import read_phrases
+from mojimate.classifiers.rebuild import PRETRAINED
 
-ROUNDS = 9
+ROUNDS = 3
+MESSAGES = 15  # of each language
 LENGTHS = (250, 1000, 4000, 16000)
-JIEBA = new_tokenizer()
-WORD = re.compile(r"\w+(?:'\w+)?")
 
 
-def tokenised(text: str, language: str) -> str:
-    words = JIEBA.lcut(text) if language == "zh" else WORD.findall(text.lower())
-    return " ".join(words)
+def messages() -> list[str]:
+    chooser = random.Random(0)
+    held_out = ([p.text for p in read_phrases(own) if p.held_out] for own in languages().values())
+    return [text for texts in held_out for text in chooser.sample(texts, MESSAGES)]
 
 
-def trained_fasttext(corpora: Path, language: str, folder: Path) -> Callable[[str], object]:
-    saved, lines = folder / f"{language}.bin", folder / f"{language}.txt"
-    if not saved.exists():
-        with lines.open("w", encoding="utf-8") as out:
-            for path in sorted((corpora / "emoji" / language).glob("*.jsonl.gz")):
-                with gzip.open(path, "rt", encoding="utf-8") as rows:
-                    for post in (read(json.loads(row)["text"][:1000]) for row in rows):
-                        if post.emoji:
-                            print(f"__label__{post.emoji[0]}", *post.words, file=out)
-        pieces = {"minn": 1, "maxn": 2} if language == "zh" else {}
-        fasttext.train_supervised(
-            str(lines), dim=64, wordNgrams=2, lr=0.2, minCountLabel=500, thread=1, **pieces
-        ).save_model(str(saved))
-    model = fasttext.load_model(str(saved))
-    return lambda text: model.f.predict(tokenised(text, language) + "\n", 5, 0.0, "strict")
+def encoder_in_pytorch() -> Callable[[str], object]:
+    tokenizer, model = (
+        AutoTokenizer.from_pretrained(PRETRAINED),
+        AutoModel.from_pretrained(PRETRAINED),
+    )
+
+    @torch.inference_mode()
+    def encode(text: str) -> object:
+        return model(**tokenizer(text, return_tensors="pt")).last_hidden_state.mean(1)
+
+    return encode
 
 
 def seconds(*runs: Callable[[], object]) -> list[float]:
@@ -65,22 +61,13 @@ def seconds(*runs: Callable[[], object]) -> list[float]:
 
 
 def compare(suggester: Suggester, peer: Callable[[str], object], texts: Sequence[str]) -> str:
-    theirs, single, batch = (
-        1e6 * total / len(texts)
-        for total in seconds(
-            lambda: list(map(peer, texts)),
-            lambda: list(map(suggester.suggest, texts)),
-            lambda: suggester.suggest_many(texts),
-        )
-    )
-    return (
-        f"fastText {theirs:.0f} µs, one suggestion {single:.0f} µs ({single / theirs:.1f}x), "
-        f"in a batch {batch:.0f} µs ({batch / theirs:.1f}x)"
-    )
+    totals = seconds(lambda: list(map(peer, texts)), lambda: list(map(suggester.suggest, texts)))
+    theirs, ours = (1e3 * total / len(texts) for total in totals)
+    return f"PyTorch's encoder {theirs:.1f} ms, a suggestion {ours:.1f} ms ({ours / theirs:.2f})"
 
 
 def growth(suggester: Suggester, texts: Sequence[str]) -> str:
-    long = " ".join([*texts] * 4)
+    long = " ".join([*texts] * 6)
     times = seconds(*(lambda n=length: suggester.suggest(long[:n]) for length in LENGTHS))
     return "µs a character: " + ", ".join(
         f"{1e6 * total / length:.1f} at {length}"
@@ -108,20 +95,14 @@ def cold_start(texts: Sequence[str], folder: Path) -> tuple[float, float]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", type=Path)
-    parser.add_argument("--keep", type=Path, help="a folder that keeps fastText's models")
-    arguments = parser.parse_args()
-    suggester = Suggester.load()
-    texts = {name: [row["text"] for row in read_messages(name)] for name in ("zh", "en")}
+    suggester, texts = Suggester.load(), messages()
+    suggester.suggest_many(texts)  # each language's lists load at its first message
+    print(compare(suggester, encoder_in_pytorch(), texts))
+    print(growth(suggester, texts))
     with tempfile.TemporaryDirectory() as scratch:
-        for language, own in texts.items():
-            peer = trained_fasttext(arguments.corpora, language, arguments.keep or Path(scratch))
-            print(language, compare(suggester, peer, own))
-            print(language, growth(suggester, own))
-        starts = [cold_start(texts["zh"] + texts["en"], Path(scratch)) for _ in range(5)]
+        starts = [cold_start(texts, Path(scratch)) for _ in range(ROUNDS)]
     wait, megabytes = map(median, zip(*starts, strict=True))
-    print(f"first answer, in Chinese, after {wait:.2f} s; {megabytes:.0f} MB resident at most")
+    print(f"first answer after {wait:.2f} s; {megabytes:.0f} MB at most, after every language")
 
 
 if __name__ == "__main__":

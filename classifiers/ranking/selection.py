@@ -23,7 +23,6 @@ _SURE_TO_BE_HARSH = 0.3
 _MAYBE_UNWANTED = 0.25
 _MAX_THINGS = 2
 _CORRECTED_MOOD = 0.9
-_CHOSEN = ("memory", "group", "learned")
 
 
 def _is_misread(emoji: str, found: Findings) -> bool:
@@ -80,11 +79,8 @@ def _reaction(found: Findings, shown: Sequence[Offer], banned: frozenset[str]) -
     care = found.care
     if care.needs_support or care.identity or found.chances["unwanted"] >= _MAYBE_UNWANTED:
         return None
-    wanted = [offer for offer in shown[:1] if offer.source != "situation"]
-    if not wanted or not (wanted[0].source in _CHOSEN or as_reaction(wanted[0].emoji)):
-        wanted = [
-            Offer(*pair, "") for pair in found.candidates if pair[0] == found.situation.reaction
-        ]
+    usual = (Offer(*pair, "") for pair in found.candidates if pair[0] == found.situation.reaction)
+    wanted = [o for o in shown[:1] if o.source != "situation" and as_reaction(o.emoji)] or usual
     for offer in wanted:
         is_fit = family(offer.emoji) not in banned | emoji_kinds()["hostile"]
         if is_fit and care.suits(offer.emoji) and offer.score >= SURE:

@@ -96,14 +96,13 @@ def key_of(doc: Doc) -> str:
     Stored corrections are found by it, and many have no text to make it again: it cannot change.
     """
     words, emoji = doc.words, doc.emoji
-    if doc.is_styled:
+    if doc.is_styled or _MARK.search(doc.plain):
         plain, emoji, *_ = normalise(doc.text)
-        words = split_words(plain)
+        latin = [letter.isascii() for letter in plain if letter.isalpha()]
+        # Among Chinese or English words, the first release dropped combining marks.
+        is_borrowed = doc.is_chinese or 2 * sum(latin) >= len(latin)
+        words = split_words(_MARK.sub(" ", plain) if is_borrowed else plain)
     letters = "".join(word for word in words if word not in PUNCTUATION).replace("'", "")
-    if not letters.isascii() and (
-        doc.is_chinese or sum(map(str.isascii, letters)) > len(letters) / 2
-    ):
-        letters = _MARK.sub("", letters)
     return (letters or "".join(words)) + "".join(emoji) or doc.text.strip()
 
 

@@ -42,7 +42,7 @@ def script_of(letter: str) -> str | None:
 
 def spelling_columns(word: str) -> list[int]:
     marked = f"<{word[:24]}>"
-    grams = [marked[at : at + n] for n in (2, 3, 4) for at in range(len(marked) - n + 1)]
+    grams = [marked[at : at + n] for n in (1, 2, 3, 4) for at in range(len(marked) - n + 1)]
     return [zlib.crc32(gram.encode()) % COLUMNS for gram in (*grams, f"={marked}", f"=={marked}")]
 
 

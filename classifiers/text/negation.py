@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ..languages import Language
+from .chinese import HAS_HAN
 from .wordlists import listed
 from .words import PUNCTUATION
 
@@ -19,7 +20,10 @@ def negated_words(words: Sequence[str], languages: tuple[Language, ...]) -> tupl
     negated, reach = [], 0
     for at, word in enumerate(words):
         if word in negators:
-            asks = at > 0 and words[at - 1] in (*words[at + 1 : at + 2], word[1:])  # 吃不吃
+            following = "".join((word[1:], *words[at + 1 : at + 2]))
+            asks = (
+                at > 0 and bool(HAS_HAN.match(word)) and following.startswith(words[at - 1])
+            )  # 吃不吃
             negated.append(False)
             reach = 0 if asks else _REACH
             continue

@@ -8,6 +8,7 @@ import pytest
 
 from mojimate.classifiers import ModelError, Registry, UnknownClassifierError, read
 from mojimate.classifiers.models.base import SHIPPED
+from mojimate.classifiers.models.encoder import FILE as ENCODER
 from mojimate.classifiers.models.folder import ARRAYS, FORMAT, MANIFEST
 
 BUILT_IN = ["emoji", "emoji-forest", "emoji-svm", "sentiment", "situation"]
@@ -20,7 +21,7 @@ def test_a_classifier_gives_the_same_probabilities_alone_and_in_a_batch(name):
     assert together.shape == (4, len(classifier.labels))
     np.testing.assert_allclose(together.sum(axis=1), 1, atol=1e-4)
     alone = np.concatenate([classifier.predict([read(text)]) for text in texts])
-    np.testing.assert_allclose(together, alone, atol=0.02)
+    np.testing.assert_allclose(together, alone, atol=1e-3)
 
 
 def test_an_unknown_name_lists_the_known_ones():
@@ -29,13 +30,37 @@ def test_an_unknown_name_lists_the_known_ones():
 
 
 def test_the_shipped_model_is_small_and_holds_no_pickle():
-    assert sum(path.stat().st_size for path in SHIPPED.iterdir()) <= 40_000_000
-    assert sorted(path.name for path in SHIPPED.iterdir()) == [ARRAYS, MANIFEST]
-    with np.load(SHIPPED / ARRAYS, allow_pickle=False) as arrays:
-        assert all(arrays[name].dtype.kind in "iuf" for name in arrays)
+    sizes = {path.name: path.stat().st_size for path in SHIPPED.iterdir()}
+    assert sizes.keys() == {ARRAYS, ENCODER, MANIFEST}
+    assert sum(sizes.values()) <= 90_000_000 and max(sizes.values()) <= 50_000_000
+    for name in (ARRAYS, ENCODER):
+        with np.load(SHIPPED / name, allow_pickle=False) as arrays:
+            assert all(arrays[name].dtype.kind in "iuf" for name in arrays)
 
 
-@pytest.mark.parametrize("name", [ARRAYS, MANIFEST])
+def test_no_weight_of_the_encoder_can_overflow_without_vnni():
+    """There, two products of a byte and a weight are added in 16 bits."""
+    onnx = pytest.importorskip("onnx")
+    with np.load(SHIPPED / ENCODER) as arrays:
+        constants = onnx.load_from_string(arrays["graph"].tobytes()).graph.initializer
+    weights = [
+        onnx.numpy_helper.to_array(c) for c in constants if c.data_type == onnx.TensorProto.INT8
+    ]
+    assert weights and all(2 * 255 * int(np.abs(w).max()) < 2**15 for w in weights)
+
+
+def test_the_blend_is_the_svm_and_the_forest_and_nothing_else():
+    docs = [read("what a lovely day")]
+    blend, *members = (
+        Registry().load(n).predict(docs)[0] for n in ("emoji", "emoji-svm", "emoji-forest")
+    )
+    used = blend > 0
+    logs = np.stack([np.ones(used.sum()), *(np.log(member[used]) for member in members)], axis=1)
+    (_, *shares), residue, *_ = np.linalg.lstsq(logs, np.log(blend[used]))
+    assert residue < 1e-4 and min(shares) > 0.1
+
+
+@pytest.mark.parametrize("name", [ARRAYS, ENCODER, MANIFEST])
 def test_a_truncated_model_is_a_clear_error(tmp_path, name):
     folder = shutil.copytree(SHIPPED, tmp_path / "model")
     (folder / name).write_bytes((folder / name).read_bytes()[:1000])

@@ -1,19 +1,16 @@
 """Guards the shipped model on phrases that it was not trained on.
 
-Many of them were written to mislead it. The limits stand about two points from what it scores.
+Many of them were written to mislead it. The limits stand a few points from what it scores.
 """
 
+import random
 from statistics import fmean
 
 import pytest
 
 from mojimate.classifiers import REACTIONS
-from mojimate.classifiers.languages.phrasebook import (
-    GRAVE,
-    LANGUAGES,
-    read_phrases,
-    read_situations,
-)
+from mojimate.classifiers.languages import languages
+from mojimate.classifiers.languages.phrasebook import GRAVE, read_phrases, read_situations
 from mojimate.classifiers.models.base import shipped
 from mojimate.classifiers.safety.care import emoji_kinds
 from mojimate.classifiers.text.emoji import emoji_version, family, qualified
@@ -21,15 +18,18 @@ from mojimate.classifiers.text.emoji import emoji_version, family, qualified
 SITUATIONS = {situation.name: situation for situation in read_situations()}
 
 
-@pytest.fixture(scope="module", params=LANGUAGES)
-def answers(request, suggester):
-    phrases = [phrase for phrase in read_phrases(request.param) if phrase.held_out]
+@pytest.fixture(scope="module")
+def answers(suggester):
+    chooser, phrases = random.Random(0), []
+    for language in languages().values():
+        phrases += chooser.sample([p for p in read_phrases(language) if p.held_out], 200)
     found = suggester.suggest_many([phrase.text for phrase in phrases])
     return [(SITUATIONS[p.situation], answer) for p, answer in zip(phrases, found, strict=True)]
 
 
 def fits(situation, answer):
-    good = {*situation.emoji["en"], *situation.emoji["zh"], *situation.also, *answer.care.named}
+    best = (emoji for language in languages().values() for emoji in situation.best(language))
+    good = {*best, *situation.also, *answer.care.named}
     return any(family(offer.emoji) in good for offer in answer.emoji[:1])
 
 
@@ -77,4 +77,8 @@ def test_every_answer_is_polished(answers):
         scores = [offer.score for offer in answer.emoji]
         assert scores == sorted(scores, reverse=True)
         assert answer.reaction is None or answer.reaction in REACTIONS - emoji_kinds()["hostile"]
-        assert answer.language == "en" or "🙂" not in symbols
+        assert not (answer.language or "").startswith("zh") or "🙂" not in symbols
+        kinds = emoji_kinds()
+        assert kinds["upset"].isdisjoint(symbols) or (kinds["merry"] | kinds["glad"]).isdisjoint(
+            symbols
+        )

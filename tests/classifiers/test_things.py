@@ -56,7 +56,7 @@ def test_a_name_outranks_a_keyword(found):
         "马上到",
         "hold your horses",
         "Mr Fox will see you now",
-        "马老师让我们先复习",
+        "马老师让我们先等着",
         "the python script fails on import",
         "apple released a new update",
         "no me hagas caso",

@@ -1,22 +1,23 @@
 """Fits what tells languages that share a script from each other, and from those not read."""
 
-from collections import Counter
+import random
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from scipy.sparse import csr_matrix
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
 from ...languages import default_language, table_of
 from ...models.folder import Arrays
 from ...text.doc import read
 from ...text.language import COLUMNS, OTHER, WORDS_READ, by_script, spelling_columns
-from .corpora import Row, sample
+from .corpora import CHAT, PHRASEBOOK, Row, sample
 
-_TEXTS_PER_LANGUAGE = 9000
-_DEFAULT_IS_COMMONER = 3
-_OTHERS_ARE_RARER = 0.7
+_TEXTS_PER_LANGUAGE = 7000
+_DEFAULT_IS_COMMONER = 6
 
 
 def _matrix(texts: Sequence[Sequence[str]]) -> csr_matrix:
@@ -32,20 +33,23 @@ def _matrix(texts: Sequence[Sequence[str]]) -> csr_matrix:
 
 
 def fit_spelling(rows: Sequence[Row], folder: Path, seed: int) -> Arrays:
-    cases = []
+    chooser, default = random.Random(seed), default_language()
+    cases: list[tuple[list[str], str]] = []
     for code in sorted({row.language for row in rows}):
-        for row in sample([row for row in rows if row.language == code], _TEXTS_PER_LANGUAGE, seed):
-            own = by_script(row.doc.words).items()
-            cases += [(w, code) for script, w in own if script in row.doc.languages[0].scripts]
+        own = [row for row in rows if row.language == code]
+        count = _TEXTS_PER_LANGUAGE * (_DEFAULT_IS_COMMONER if code == default.code else 1)
+        written = [row for row in own if row.source in (PHRASEBOOK, CHAT)]
+        for row in sample(written, count, seed) + sample(own, count // 3, seed):
+            found = by_script(row.doc.words).items()
+            cases += [(w, code) for script, w in found if script in row.doc.languages[0].scripts]
     for _, text in table_of(folder / "unsupported.tsv"):
-        cases += [
-            (w, OTHER) for w in by_script(read(text, known=default_language()).words).values()
-        ]
+        cases += [(words, OTHER) for words in by_script(read(text, known=default).words).values()]
+    # A word or two of each text as well, or it would be as sure of those as of a sentence.
+    cases += [(chooser.sample(words, chooser.randint(1, 2)), c) for words, c in cases if words[2:]]
     texts, codes = [words[:WORDS_READ] for words, _ in cases], [code for _, code in cases]
-    shares = {default_language().code: _DEFAULT_IS_COMMONER, OTHER: _OTHERS_ARE_RARER}
-    weights = {c: shares.get(c, 1) * _TEXTS_PER_LANGUAGE / n for c, n in Counter(codes).items()}
-    fitted = LogisticRegression(C=10, class_weight=weights, max_iter=60, tol=1e-3)
-    fitted.fit(_matrix(texts), codes)
+    fitted = LogisticRegression(C=5, solver="saga", max_iter=10, random_state=seed)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        fitted.fit(_matrix(texts), codes)
     scale = np.abs(fitted.coef_).max() / 63
     table = np.round(fitted.coef_.T / scale).astype(np.int8, order="C")
     return {"codes": fitted.classes_, "table": table, "scale": scale, "bias": fitted.intercept_}
