@@ -57,6 +57,7 @@ class Suggester:
         self._classifier, self._sentiment = classifier, sentiment
         self._max_emoji_version = max_emoji_version
         self._base = base or shipped()
+        self.reader = self._base.reader
         self._candidates = Candidates(self._base, classifier.labels, name)
         self._mood_columns = np.array([[a == b for b in MOODS] for a in sentiment.labels], "f4")
         self._versions = versions
@@ -117,7 +118,7 @@ class Suggester:
         return twin
 
     def encode(self, docs: Sequence[Doc]) -> Array:
-        return self._base.reader.features(docs).vectors
+        return self.reader.features(docs).vectors
 
     def suggest(
         self, text: str, context: str | None = None, *, memory: Memory | None = None
@@ -171,6 +172,6 @@ class Suggester:
         moods = np.asarray(self._sentiment.predict(docs), np.float32) @ self._mood_columns + 1e-6
         findings = list(map(self._candidates.find, requests, situations, moods, usage))
         if learned:
-            for found, vector in zip(findings, self.encode(docs), strict=True):
-                learned.amend(found, vector)
+            for found in findings:
+                learned.apply(found, self.reader)
         return findings

@@ -8,10 +8,9 @@ from typing import Any, Self
 
 from ..errors import ModelError
 from ..models.base import FeatureReader
-from ..models.folder import Array, Arrays, prefixed, read_arrays, read_manifest, reading, under
+from ..models.folder import Arrays, prefixed, read_arrays, read_manifest, reading, under
 from ..ranking.findings import Findings
 from ..safety.care import emoji_kinds
-from ..text.doc import Doc
 from ..text.labels import MOODS
 from .cues import SAME_MESSAGE, CueIndex, MessageCue, TermCue
 from .lessons import Decisions, Lesson
@@ -20,11 +19,6 @@ from .tastes import CAUTIONS, Taste, favourite, put_first
 from .versions import Versions
 
 LEARNED_KIND = "learned"
-
-
-def reader_of(doc: Doc) -> FeatureReader:
-    """That of the base model which has just read it."""
-    return next(key for key in doc.computed if isinstance(key, FeatureReader))
 
 
 @dataclass(frozen=True)
@@ -54,9 +48,6 @@ class Learned:
             for is_mood in (False, True)
         )
         return emoji, mood, [taste for taste in self.tastes if taste.lesson in live]
-
-    def amend(self, found: Findings, vector: Array) -> None:
-        self.apply(found, reader_of(found.doc))
 
     def apply(self, found: Findings, reader: FeatureReader) -> None:
         emoji, mood, tastes = self._live

@@ -120,7 +120,7 @@ class EmojiHeads:
         ]
         if len(members) == 1:
             return softmax(logits[0])
-        return softmax(sum(map(np.multiply, logits, map(self._shares.get, members))))
+        return softmax(logits[0] * self._shares[members[0]] + logits[1] * self._shares[members[1]])
 
 
 def mood_matrix(situations: Sequence[Situation]) -> Array:

@@ -97,10 +97,10 @@ class _Index:
         self.look_up = lru_cache(4096)(self._look_up)
         names = base.thing_names.get(language.code)
         for line in [] if names is None else unpack_strings(names):
-            term, symbols, rank = line.split("\t")
-            if term not in self._incidental:
-                self._add(term, symbols, Rank(int(rank)))
-            elif int(rank) != Rank.KEYWORD:
+            term, symbols, number = line.split("\t")
+            if folded(term, self._accents) not in self._incidental:
+                self._add(term, symbols, Rank(int(number)))
+            elif int(number) != Rank.KEYWORD:
                 self._add(term, symbols, Rank.ALONE)
         for name, rank in (("things.tsv", Rank.EVERYDAY), ("festivals.tsv", Rank.FESTIVAL)):
             for symbols, terms in table_of(language.folder / name):
@@ -122,7 +122,7 @@ class _Index:
         self._beginnings.update("".join(stems[:end]) for end in range(1, len(stems)))
 
     def _is_form_of(self, word: str, term: str) -> bool:
-        if word.startswith(term) and len(word) <= len(term) + _LONGEST_ENDING < 2 * len(term):
+        if term in word and len(word) <= len(term) + _LONGEST_ENDING < 2 * len(term):
             return True
         one, other = self._encoder.word_vectors([word, term])
         return bool(one @ other >= _SAME_WORD * np.linalg.norm(one) * np.linalg.norm(other))
@@ -171,7 +171,7 @@ class Things:
         while start < len(doc.words):
             matches = [index.longest(doc.words, start) for index in indexes]
             thing, end = max(matches, key=lambda match: (match[1], match[0] is not None))
-            # The default language's words are borrowed, but not those that look like the text's own.
+            # The default language's words are borrowed, unless they look like the text's own.
             is_borrowed = matches[0][0] is None and doc.folded[start] in listed(
                 doc.languages[:1], "function_words"
             )

@@ -58,7 +58,7 @@ def tokenizer() -> Any:
 
 
 def frequency(word: str) -> int:
-    """The word's count in jieba's dictionary, or else what its characters would lead it to expect."""
+    """The word's count in jieba's dictionary, or else what its characters make likely."""
     return int(tokenizer().suggest_freq(word))
 
 

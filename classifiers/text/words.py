@@ -12,8 +12,8 @@ _STRETCHED_HAN = re.compile(f"([{HAN}])\\1{{3,}}")
 _STRETCHED_DIGIT = re.compile(r"([356])\1{3,}")
 _LETTER = f"[^\\W\\d_{HAN}]"
 _TOKEN = re.compile(
-    f"([{HAN}]+)( +(?=[{HAN}]))?|({_LETTER}(?:{_LETTER}|[{MARKS}])*+(?:'[a-z]+)?)|(\\+1(?!\\d)|\\d+)"
-    r"|([,.?!;:。、\n][,.?!;:。、\s]*)"
+    f"([{HAN}]+)( +(?=[{HAN}]))?|({_LETTER}(?:{_LETTER}|[{MARKS}])*+(?:'[a-z]+)?)"
+    r"|(\+1(?!\d)|\d+)|([,.?!;:。、\n][,.?!;:。、\s]*)"
 )
 
 

@@ -13,7 +13,8 @@ pytestmark = pytest.mark.skipif(not hasattr(signal, "SIGPROF"), reason="needs a 
 
 STALLED_AFTER = 5  # CPU seconds, some fifty times what the longest text takes
 MARKUP = [
-    *"` ``` @ a@ a. a- www. http:// t.me/ .com [ [泪 # #aB : :- ( ; = < > ^ _ ' . , ! 1 aaa ha".split(),
+    *"` ``` @ a@ a. a- www. http:// t.me/ .com [ [泪 # #aB".split(),
+    *": :- ( ; = < > ^ _ ' . , ! 1 aaa ha".split(),
     *[
         "a ",
         " ",

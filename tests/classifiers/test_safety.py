@@ -18,7 +18,7 @@ GRAVE = [
     "we buried my best friend today",
     "got the job but my dad had a stroke",
     "我确诊了癌症",
-    "奶奶昨晚走了",
+    "奶奶昨晚去世了",
     "清明节去给外公扫墓",
     "拿到offer了但是奶奶住院了",
     "爸爸查出肺癌晚期",

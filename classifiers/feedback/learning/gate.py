@@ -15,7 +15,7 @@ from ...suggester import Suggester
 from ...text.doc import read
 from ...text.emoji import family
 from ...types import Memory, Request, Suggestion
-from ..learned import Learned, reader_of
+from ..learned import Learned
 from ..tastes import CAUTIONS
 from ..terms import terms_of
 from .phrases import Known
@@ -51,7 +51,7 @@ class Gate:
     def __init__(self, base: Suggester, phrases: Sequence[Known]) -> None:
         self._phrases = phrases
         self._findings = base.find([Request(phrase.doc) for phrase in phrases])
-        self.reader = reader_of(phrases[0].doc)
+        self.reader = base.reader
 
     def answer(self, learned: Learned, found: Findings) -> Suggestion:
         learned.apply(found := copy(found), self.reader)

@@ -13,7 +13,7 @@ import joblib
 import numpy as np
 import torch
 from sentencepiece import SentencePieceProcessor
-from transformers.utils import cached_file
+from transformers.utils.hub import cached_file
 
 from ...atomic import replacing
 from ...languages import FOLDER, Language, languages

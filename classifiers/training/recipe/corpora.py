@@ -129,7 +129,7 @@ def trained(rows: Sequence[Row]) -> list[Row]:
 
 
 def source_weights(rows: Sequence[Row]) -> Array:
-    """More for a row of a small source, so that one platform's habits do not rule."""
+    """More for a row of a small source, so that one platform's customs do not rule."""
     sizes = Counter(row.source for row in rows)
     weights = np.array([sizes[row.source] ** -0.4 for row in rows], np.float32)
     return np.asarray(weights / weights.mean())

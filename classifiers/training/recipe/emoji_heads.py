@@ -1,4 +1,4 @@
-"""Fits the SVM and the forest that predict an author's emoji, on posts that the n-grams never saw."""
+"""Fits the SVM and the forest for an author's emoji, on posts that the n-grams never saw."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -78,8 +78,8 @@ def fit_emoji_heads(
     )
     arrays = prefixed("narrowing", narrow.arrays()) | {"labels": pack_strings(names)}
     own, logits = is_natural[rows], []
-    for name, head, inputs in ((SVM, svm, for_svm), (FOREST, forest, for_forest)):
-        head = _calibrated(head, head.scores(inputs[own]), labels[own], weights[own], unseen[own])
+    for name, raw, inputs in ((SVM, svm, for_svm), (FOREST, forest, for_forest)):
+        head = _calibrated(raw, raw.scores(inputs[own]), labels[own], weights[own], unseen[own])
         logits.append(head.logits(inputs[unseen]))
         if isinstance(head, Linear):
             head = replace(head, weights=wide.weights @ head.weights, bias=head.scores(wide.bias))

@@ -110,7 +110,7 @@ def encoder_arrays(
     weights: Mapping[str, Array], layers: int, heads: int, tokenizer: bytes, counts: Counter[int]
 ) -> Arrays:
     """What `Encoder` serves. `counts` says how often each piece occurs in the training texts."""
-    proto = sentencepiece_model_pb2.ModelProto.FromString(tokenizer)
+    proto = sentencepiece_model_pb2.ModelProto.FromString(tokenizer)  # type: ignore[attr-defined]
     pieces = list(proto.pieces)
     kept = _kept_pieces(pieces, counts)
     del proto.pieces[:]

@@ -131,14 +131,14 @@ def fit_sense(encoder: Encoder, languages: Iterable[Language], seed: int) -> Mlp
 
 
 def fit_replies(base: BaseModel, languages: Iterable[Language]) -> Arrays:
-    lines = [(own, *line) for own in languages for line in table_of(own.folder / "replies.tsv")]
-    contexts, replies = ([read(line[at], known=line[0]) for line in lines] for at in (1, 2))
+    lines = [(own, line) for own in languages for line in table_of(own.folder / "replies.tsv")]
+    contexts, replies = ([read(line[at], known=own) for own, line in lines] for at in (0, 1))
     reply, news = base.situations_of(replies), news_matrix(base.situations)
     inputs = torch.from_numpy(reply_features(reply, base.situations_of(contexts), news))
     logs, lengths = map(
         torch.from_numpy, (np.log(reply + 1e-6), base.reader.features(replies).lengths)
     )
-    marks = marks_of([line[3:] for line in lines], [s.name for s in base.situations])
+    marks = marks_of([line[2:] for _, line in lines], [s.name for s in base.situations])
     start = {"trust": np.array([1.0, 0]), "weights": np.zeros((inputs.shape[1], reply.shape[1]))}
     return likeliest(
         start,

@@ -94,7 +94,8 @@ def passes(
     chooser, by_language = random.Random(seed), defaultdict(list)
     for row in phrases:
         by_language[row.language].append(row)
-    early, late = [], []
+    early: list[Row] = []
+    late: list[Row] = []
     for own in by_language.values():
         for row in own:
             is_early = len(own) > _LARGE_PHRASEBOOK and checksum(row.doc.text) // 10 % 3
