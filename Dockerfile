@@ -1,6 +1,6 @@
 FROM python:3.11-slim AS build
 WORKDIR /source
-COPY pyproject.toml constraints.txt README.md LICENSE LICENSE-CLDR ./
+COPY pyproject.toml constraints.txt README.md LICENSE LICENSE-CLDR LICENSE-ENCODER ./
 COPY bot bot
 COPY classifiers classifiers
 COPY cli cli

@@ -98,7 +98,7 @@ class Suggestion:
         return self.care.needs_support
 
     def allows(self, emoji: str) -> bool:
-        """Whether tact lets anybody attach this emoji to the message."""
+        """Whether safety lets anybody attach this emoji to the message."""
         return self.care.allows(emoji)
 
     def as_json(self) -> dict[str, Any]:

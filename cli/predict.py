@@ -1,4 +1,4 @@
-"""`mojimate predict`: one classifier's own ranking, without tact or anything learned."""
+"""`mojimate predict`: one classifier's own ranking, without safety or anything learned."""
 
 import json
 from collections.abc import Sequence

@@ -106,6 +106,7 @@ class Housekeeping:
         try:
             if self._suggester:
                 unlearn_outdated(settings.versions, store, self._suggester)
+                self._lessons.enforce()
                 self._suggester = None
             if apply_withdrawals(settings.versions, store):
                 with suppress(RetrainRunningError), retrain_lock(settings, wait=0):

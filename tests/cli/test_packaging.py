@@ -21,7 +21,7 @@ PACKAGES = ("bot", "classifiers", "cli", "storage")
 def test_a_wheel_holds_every_file_of_the_packages(tmp_path):
     for package in PACKAGES:
         shutil.copytree(ROOT / package, package, ignore=shutil.ignore_patterns("__pycache__"))
-    for file in ("pyproject.toml", "README.md", "LICENSE", "LICENSE-CLDR"):
+    for file in ("pyproject.toml", "README.md", "LICENSE", "LICENSE-CLDR", "LICENSE-ENCODER"):
         shutil.copy(ROOT / file, tmp_path)
     files = [path for package in PACKAGES for path in Path(package).rglob("*") if path.is_file()]
     build = [sys.executable, "-m", "build", "--wheel", "--no-isolation"]
