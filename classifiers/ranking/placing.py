@@ -16,6 +16,7 @@ MAX_SENTENCES = 40
 # The share of sentences that may get one, and how many a short message may always have.
 _BUDGETS = {Amount.FEWER: (0.25, 1), Amount.USUAL: (0.6, 3), Amount.MORE: (1.0, 3)}
 _SOBER_BUDGET = 2
+_SURELY_BIG = 0.8
 _WIDE_MARKS = "。！？」』）"
 
 
@@ -59,7 +60,7 @@ def _wish(sentence: Sentence, answer: Suggestion, whole: Suggestion, amount: Amo
         offers = [*chosen, *(thing for thing in things if whole.care.suits(thing.emoji))]
     elif has_feeling or amount is Amount.MORE:
         # Among plainly glad faces, the thing that the gladness is about says more.
-        is_mild = answer.sentiment.label != "negative" and answer.importance < 0.5
+        is_mild = answer.sentiment.label != "negative" and answer.importance < _SURELY_BIG
         offers = [*chosen, *(things[:1] if is_mild else []), *answer.emoji]
     else:
         offers = chosen + things

@@ -117,8 +117,8 @@ def _naive_bayes_scales(rows: csr_matrix, wanted: Array, term_columns: int) -> A
 def _one_against_rest(
     svm: LinearSVC, rows: Rows, wanted: Array, weights: Array | None, terms: int, rest: float
 ) -> tuple[Array, float]:
-    if wanted.all():  # a label that every text has
-        return np.zeros(rows.shape[1], np.float32), 1.0
+    if wanted.all() or not wanted.any():  # a label that every text has, or none
+        return np.zeros(rows.shape[1], np.float32), 1.0 if wanted[0] else -1.0
     scales = np.ones(rows.shape[1])
     if terms:
         scales[:terms], scales[terms:] = _naive_bayes_scales(rows, wanted, terms), rest
