@@ -15,7 +15,6 @@ from ..safety.care import Care
 from ..safety.detector import Detector, in_reply_to
 from ..text.doc import Doc
 from ..text.emoji import family
-from ..text.words import PUNCTUATION
 from ..types import Offer, Request
 from .context import in_context, news_matrix
 from .findings import Findings
@@ -26,17 +25,14 @@ CONFIDENT = 0.5
 
 _CANDIDATES = 24
 _OTHERS = 24
+_WORDS_READ = 60
 _UNWANTED = ("advert", "code")
 
 _things_of = cache(Things)
 
 
-def opinions_of(
-    base: BaseModel, doc: Doc, situations: Array, moods: Array, usage: Array
-) -> Opinions:
-    words = [word for word in doc.folded[:60] if word not in PUNCTUATION]
-    strangeness = 1 - sum(map(base.ngrams.knows, words)) / len(words) if words else 0.0
-    return Opinions(situations, moods, usage, math.log1p(len(words)), strangeness)
+def opinions_of(doc: Doc, situations: Array, moods: Array, usage: Array) -> Opinions:
+    return Opinions(situations, moods, usage, math.log1p(min(len(doc.words), _WORDS_READ)))
 
 
 class Candidates:
@@ -52,6 +48,7 @@ class Candidates:
         self._news = news_matrix(situations)
         kinds = {
             "plain": [s.mood == "neutral" for s in situations],
+            "negative": [s.mood == "negative" for s in situations],
             "big": [s.importance == "big" for s in situations],
             "routine": [s.importance == "routine" for s in situations],
             "unwanted": [s.name in _UNWANTED for s in situations],
@@ -61,17 +58,24 @@ class Candidates:
     def _read(self, request: Request, situations: Array, moods: Array) -> tuple[Care, Array, Array]:
         """The care, the situations and the moods, in the light of what it replies to."""
         base, doc, context = self._base, request.doc, request.context
+        alone = situations
         care, situations = self._detector.assess(doc, situations)
         if context and context.words and not context.unsupported:
             before, theirs = self._detector.assess(context, base.situations_of([context])[0])
             if not care.grave:
-                alone, length = situations, base.reader.features([doc]).lengths.item()
-                situations = in_context(alone, length, theirs, self._news, base.replies)
-                moods = moods * (situations @ base.mood_of + 0.01) / (alone @ base.mood_of + 0.01)
+                length = base.reader.features([doc]).lengths.item()
+                situations = in_context(situations, length, theirs, self._news, base.replies)
             care = in_reply_to(care, before)
         if request.sober:
             care = replace(care, serious=True, distress=True)
+        if situations is not alone:
+            moods = moods * (situations @ base.mood_of + 0.01) / (alone @ base.mood_of + 0.01)
         return care, situations, moods
+
+    def _familiarity(self, doc: Doc) -> float:
+        """The ranker was fitted on language, and would be just as sure of gibberish."""
+        unknown = [not self._base.ngrams.knows(word) for word in doc.folded[:_WORDS_READ]]
+        return 1 - (sum(unknown) / (len(unknown) + 0.2)) ** 2
 
     def find(self, request: Request, situations: Array, moods: Array, usage: Array) -> Findings:
         doc, table = request.doc, self.table(request.doc.languages[0])
@@ -90,10 +94,11 @@ class Candidates:
             care = replace(care, named=frozenset(family(e) for t in things for e in t.emoji))
 
         moods = moods / moods.sum()
-        opinions = opinions_of(self._base, doc, situations, moods, usage @ self.usage_columns)
+        opinions = opinions_of(doc, situations, moods, usage @ self.usage_columns)
         chances = Linear.from_arrays(self._base.ranker).probabilities(table.features(opinions))[
             :, 1
         ]
+        chances *= self._familiarity(doc)
         best = np.argsort(-chances)[:_CANDIDATES].tolist()
         likeliest = [self._base.situations[at] for at in np.argsort(-situations)[:_OTHERS].tolist()]
         surest = int(usage.argmax())

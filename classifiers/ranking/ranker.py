@@ -29,8 +29,6 @@ class Opinions(NamedTuple):
     usage: Array
     """The emoji classifier's chance for each of the table's emoji."""
     length: float
-    strangeness: float
-    """The share of its words that the model has never seen."""
 
 
 def _normalised(weights: Array) -> Array:
@@ -64,13 +62,12 @@ class EmojiTable:
     def features(self, opinions: Opinions) -> Array:
         """What the ranker sees, with a row for each emoji."""
         fit = opinions.situations @ self.fit
-        rows = np.empty((6, len(fit)), np.float32)
+        rows = np.empty((5, len(fit)), np.float32)
         rows[0] = np.log((fit + 0.002) / (1.02 - fit))
         rows[1] = fit
         rows[2] = np.log1p(30 * opinions.usage)
         rows[3] = self._moods @ opinions.moods
         rows[4] = fit * opinions.length
-        rows[5] = fit * opinions.strangeness
         return rows.T
 
     def in_mood(self, situations: Array, mood: str) -> Array:

@@ -20,6 +20,7 @@ MOST_WHEN_UNSURE = 4
 
 _WORTH_A_LATE_PLACE = 0.45
 _SURE_TO_BE_HARSH = 0.3
+_TOO_NEGATIVE_TO_LAUGH = 0.22
 _MAYBE_UNWANTED = 0.25
 _MAX_THINGS = 2
 _CORRECTED_MOOD = 0.9
@@ -38,6 +39,9 @@ def _feeling_offers(found: Findings) -> list[Offer]:
         Offer(e, chance, "situation", found.situation.name) for e, chance in found.candidates
     ]
     harsh = emoji_kinds()["harsh"]
+    if found.chances["negative"] >= _TOO_NEGATIVE_TO_LAUGH:
+        merry = emoji_kinds()["merry"]
+        offers = [o for o in offers if o is found.confident or o.emoji not in merry]
     return [
         offer
         for offer in offers

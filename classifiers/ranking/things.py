@@ -84,7 +84,7 @@ class _Index:
         self._encoder, self._accents = base.encoder, language.kept_accents
         self._stemmer = Stemmer.Stemmer(language.stemmer, 0) if language.stemmer else None
         self._exact: dict[str, Thing] = {}
-        self._stemmed: dict[str, Thing] = {}
+        self._stemmed: dict[str, list[Thing]] = {}
         self._beginnings: set[str] = set()
         self._incidental = {
             folded(word, self._accents)
@@ -118,11 +118,12 @@ class _Index:
         stems = list(map(self._stem, words))
         self._exact[folded("".join(words), self._accents)] = thing
         if self._stemmer and rank >= Rank.NAME:
-            self._stemmed["".join(stems)] = thing
+            self._stemmed.setdefault("".join(stems), []).insert(0, thing)
         self._beginnings.update("".join(stems[:end]) for end in range(1, len(stems)))
 
     def _is_form_of(self, word: str, term: str) -> bool:
-        if term in word and len(word) <= len(term) + _LONGEST_ENDING < 2 * len(term):
+        is_near = len(word) <= len(term) + _LONGEST_ENDING < 2 * len(term)
+        if is_near and folded(term, self._accents) in word:
             return True
         one, other = self._encoder.word_vectors([word, term])
         return bool(one @ other >= _SAME_WORD * np.linalg.norm(one) * np.linalg.norm(other))
@@ -142,12 +143,13 @@ class _Index:
         exact, stems = folded("".join(words), self._accents), "".join(map(self.stem, words))
         thing = self._exact.get(exact)
         if len(words) > 1:
-            thing = thing or self._stemmed.get(stems)
+            thing = thing or next(iter(self._stemmed.get(stems, ())), None)
         elif exact not in self._incidental and (not thing or thing.rank == Rank.KEYWORD):
             if HAS_HAN.match(exact):
                 thing = self._inside_compound(exact) or thing
-            elif (other := self._stemmed.get(stems)) and self._is_form_of(words[0], other.term):
-                thing = other
+            else:
+                forms = (t for t in self._stemmed.get(stems, ()) if self._is_form_of(exact, t.term))
+                thing = next(forms, thing)
         return thing, stems in self._beginnings
 
     def longest(self, words: tuple[str, ...], start: int) -> tuple[Thing | None, int]:

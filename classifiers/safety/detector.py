@@ -13,7 +13,7 @@ from ..text.doc import Doc
 from ..text.wordlists import listed
 from ..text.words import PUNCTUATION
 from .care import Care
-from .patterns import patterns_of
+from .patterns import CLAUSE_END, patterns_of
 
 # The chances are calibrated, so each limit says what its two mistakes cost beside each other.
 CERTAIN = 0.9
@@ -60,6 +60,9 @@ class Detector:
     def _gravity(self, situations: Array) -> Gravity:
         return Gravity._make((situations @ self._gravity_of).tolist())
 
+    def _negativity(self, situations: Array) -> float:
+        return float(situations @ self._base.mood_of[:, 0])
+
     def _suspicious_clauses(self, doc: Doc) -> list[Doc]:
         """A cheerful whole can hide a grave part. The n-grams choose the few worth encoding."""
         scored = []
@@ -67,34 +70,38 @@ class Detector:
             margins = self._base.ngrams.scores(doc.folded[span], doc.negated[span])
             if (margin := margins[self._grave_columns].max()) > _SUSPICIOUS_MARGIN:
                 scored.append((margin, doc.words[span]))
-        joint = "" if doc.is_chinese else " "
-        return [
-            Doc("", words, plain=joint.join(words), languages=doc.languages)
-            for _, words in sorted(scored, reverse=True)[:_CLAUSES_ENCODED]
-        ]
+        return [_part(doc, words) for _, words in sorted(scored, reverse=True)[:_CLAUSES_ENCODED]]
 
-    def _wording(self, doc: Doc) -> tuple[set[str], bool, bool]:
-        """The kinds of grave wording, whether good news ends the matter, and identity."""
+    def _wording(self, doc: Doc) -> tuple[set[str], bool, Doc | None]:
+        """The kinds of grave wording, and whether good news ends the matter.
+
+        If it says who somebody is, also the text without that.
+        """
         kinds: set[str] = set()
-        cleared = identity = False
+        cleared, anonymous = False, None
         all_patterns = list(map(patterns_of, doc.languages))
         for patterns in all_patterns:
-            text = patterns.searchable(doc.folded, self._base.ngrams.knows)
-            identity = identity or patterns.names_identity(text)
+            text = patterns.searchable(doc.words, self._base.ngrams.knows)
+            if (rest := patterns.without_identity(text)) != text:
+                words = tuple(rest.rstrip(f"{CLAUSE_END} ").replace(CLAUSE_END, ",").split())
+                anonymous = anonymous or _part(doc, words)
             if patterns.alarms(text):
                 for own in all_patterns:
                     text = own.without_harmless(text)
                 found, is_over = patterns.grave_kinds(text)
                 kinds, cleared = kinds | found, cleared or is_over
-        return kinds, cleared, identity
+        return kinds, cleared, anonymous
 
     def assess(self, doc: Doc, situations: Array) -> tuple[Care, Array]:
         """The care, and the situations of the part that calls for it."""
-        worded, cleared, identity = self._wording(doc)
+        worded, cleared, anonymous = self._wording(doc)
+        if anonymous and anonymous.words:  # who somebody is must not darken a sentence
+            readings = situations, self._base.situations_of([anonymous])[0]
+            situations = min(readings, key=self._negativity)
         gravity = self._gravity(situations)
         certain = bool(worded) or gravity.any_grave >= CERTAIN
         may_hide = gravity.any_grave < GRAVE_IN_WHOLE and not cleared
-        if may_hide and (clauses := self._suspicious_clauses(doc)):
+        if may_hide and (clauses := self._suspicious_clauses(anonymous or doc)):
             worst = max(self._base.situations_of(clauses), key=lambda s: self._gravity(s).any_grave)
             if self._gravity(worst).any_grave >= GRAVE_IN_CLAUSE:
                 situations, gravity = worst, self._gravity(worst)
@@ -115,7 +122,7 @@ class Detector:
             needs_support=support,
             distress=grave or gravity.sombre + gravity.hyperbole + gravity.any_grave >= DISTRESS,
             serious=grave or 1 - gravity.light >= SERIOUS,
-            identity=identity,
+            identity=anonymous is not None,
         )
         return care, situations
 
@@ -130,6 +137,12 @@ def in_reply_to(care: Care, context: Care) -> Care:
         distress=care.distress or context.distress,
         serious=care.serious or context.serious,
         identity=care.identity or context.identity,
+    )
+
+
+def _part(doc: Doc, words: tuple[str, ...]) -> Doc:
+    return Doc(
+        "", words, plain=("" if doc.is_chinese else " ").join(words), languages=doc.languages
     )
 
 

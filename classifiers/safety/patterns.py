@@ -96,12 +96,12 @@ class Patterns:
             else word
             if word in self._vocabulary or is_known(word)
             else self._repaired(word)
-            for word in words
+            for word in (folded(word, self._kept_accents) for word in words)
         )
         return f" {' '.join(spelled)} {CLAUSE_END} "
 
-    def names_identity(self, text: str) -> bool:
-        return self._pattern("identity").search(text) is not None
+    def without_identity(self, text: str) -> str:
+        return self._pattern("identity").sub(" ", text)
 
     def without_harmless(self, text: str) -> str:
         return self._pattern("harmless").sub(f" {CLAUSE_END} ", text).replace("  ", " ")

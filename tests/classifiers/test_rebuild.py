@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -75,7 +76,9 @@ def material(tmp_path, pretrained):
 def rebuild(corpora, options, out, checkpoints):
     command = [sys.executable, "-m", "mojimate.classifiers.rebuild", corpora, *options]
     command += ["--out", out, "--checkpoints", checkpoints]
-    return subprocess.run(command, capture_output=True, text=True)
+    return subprocess.run(
+        command, capture_output=True, text=True, env=os.environ | {"OMP_NUM_THREADS": "1"}
+    )
 
 
 def test_a_rebuild_serves_and_resumes_to_the_same_weights(material, tmp_path):

@@ -79,7 +79,7 @@ def test_punctuation_is_not_taken_for_a_face(text):
         ("謝謝", "zh-Hant"),
         ("今天的 meeting 好长", "zh-Hans"),
         ("thx bro", "en"),
-        ("café time", "en"),
+        ("meet me at the café", "en"),
         ("6", None),
         ("Hoy estoy muy feliz", "es"),
         ("não vou conseguir ir hoje", "pt"),

@@ -49,5 +49,5 @@ def test_each_head_says_yes_to_the_slang_and_no_to_dinner(shipped, cooked, head)
     assert len(senses) == 2
     for text, is_slang in ((SLANG[0], True), (ORDINARY[0], False)):
         shipped.find([Request(doc := read(text))])
-        use = use_of("cooked", doc, shipped().reader)
+        use = use_of("cooked", doc, shipped.reader)
         assert [sense.votes(use)[head] > 0.5 for sense in senses] == [is_slang] * 2

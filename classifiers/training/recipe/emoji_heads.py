@@ -24,11 +24,11 @@ _CALIBRATED_ONE_IN = 5
 
 def narrowing(features: Features, usage: int, components: int, seed: int) -> Linear:
     """The first columns of the usage, the feelings, and the vectors' main components."""
-    pca = PCA(min(components, len(features.vectors) - 1), random_state=seed).fit(features.vectors)
+    pca = PCA(min(components, *features.vectors.shape), random_state=seed).fit(features.vectors)
     weights = block_diag(
         np.eye(features.usage.shape[1])[:, :usage] / features.usage[:, 0].std() * 3,
         np.eye(FEELINGS),
-        pca.components_.T / np.sqrt(pca.explained_variance_) / 4,
+        pca.components_.T / np.sqrt(pca.explained_variance_ + 1e-6) / 4,
     ).astype("f4")
     bias = -features.for_emoji.mean(axis=0) @ weights
     return Linear(np.ones((), "f4"), np.zeros_like(bias), weights, bias)

@@ -103,7 +103,7 @@ def fit_mood(
         np.eye(implied.shape[1]) / 2,
         np.eye(features.usage.shape[1])[:, :16] / features.usage[:, 0].std(),
         np.eye(FEELINGS) * 2,
-        np.hstack([layer / 2, pca.components_.T / np.sqrt(pca.explained_variance_) / 3]),
+        np.hstack([layer / 2, pca.components_.T / np.sqrt(pca.explained_variance_ + 1e-6) / 3]),
     ).astype("f4")
     centre, labels = inputs.mean(axis=0), np.array([MOODS.index(row.mood or "") for row in rows])
     narrow = (inputs - centre) @ narrowing

@@ -30,7 +30,7 @@ def fit_ranker(base: BaseModel, rows: Sequence[Row]) -> Linear:
     features, fits = [], []
     for doc, own, *opinions in zip(docs, truth, situations, moods, usage, strict=True):
         table = candidates.table(doc.languages[0])
-        every = table.features(opinions_of(base, doc, *opinions))
+        every = table.features(opinions_of(doc, *opinions))
         best = np.argsort(-every[:, 0])[:_CANDIDATES]
         features.append(every[best])
         fits.append((own @ table.fit)[best].clip(0, 1))
