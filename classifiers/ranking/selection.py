@@ -39,7 +39,7 @@ def _feeling_offers(found: Findings) -> list[Offer]:
         Offer(e, chance, "situation", found.situation.name) for e, chance in found.candidates
     ]
     harsh = emoji_kinds()["harsh"]
-    if found.chances["negative"] >= _TOO_NEGATIVE_TO_LAUGH:
+    if max(found.chances["negative"], found.moods[0]) >= _TOO_NEGATIVE_TO_LAUGH:
         merry = emoji_kinds()["merry"]
         offers = [o for o in offers if o is found.confident or o.emoji not in merry]
     return [

@@ -17,7 +17,7 @@ TAUGHT = [
     "he missed the bus again, he's cooked",
     "no wifi all week, totally cooked",
 ]
-SLANG = ["he's absolutely cooked", "if the boss sees this we're cooked", "yeah I'm cooked"]
+SLANG = ["he's absolutely cooked", "with this wifi we're cooked", "yeah I'm cooked"]
 ORDINARY = [
     "I cooked dinner for mom",
     "she cooked pasta last night",
