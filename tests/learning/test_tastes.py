@@ -3,7 +3,7 @@
 import pytest
 
 from mojimate.classifiers import Request, read
-from mojimate.classifiers.feedback.learning import SharedRow, retrain
+from mojimate.classifiers.feedback.learning import SharedRow, phrases, retrain
 from mojimate.classifiers.feedback.tastes import Taste, favourite, profile
 from mojimate.classifiers.languages import languages
 from mojimate.classifiers.languages.phrasebook import read_phrases
@@ -28,7 +28,12 @@ def tastes(report):
     return [(one.label, one.state) for one in report.lessons if one.kind == "taste"]
 
 
-def test_what_people_keep_tapping_comes_first_where_it_fits(shipped, versions, served, thanks):
+def test_what_people_keep_tapping_comes_first_where_it_fits(
+    shipped, versions, served, thanks, monkeypatch
+):
+    # The real number: of fewer, one phrase alone is more than the gate lets a taste lose.
+    monkeypatch.setattr(phrases, "TESTED_PER_LANGUAGE", 300)
+    monkeypatch.setattr(phrases.Phrases, "sample", phrases.Phrases.sample.__wrapped__)
     assert tastes(retrain(taps(thanks[:20]), versions)) == [("🫶", "live")]
     firsts = [offered(served(text))[0] for text in thanks[20:]]
     assert firsts.count("🫶") > 0.9 * len(firsts)
