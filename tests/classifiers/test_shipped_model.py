@@ -53,6 +53,16 @@ def test_a_sure_answer_is_right_more_often_than_an_unsure_one(answers):
     assert sure > unsure + 0.2
 
 
+def test_a_higher_score_fits_more_often_and_promises_no_more_than_it_keeps(answers):
+    scored = sorted((a.emoji[0].score, fits(s, a)) for s, a in answers if a.emoji)
+    third = len(scored) // 3
+    parts = [scored[:third], scored[third:-third], scored[-third:]]
+    shares = [fmean(fit for _, fit in part) for part in parts]
+    assert shares[0] < shares[1] < shares[2]
+    for part, share in zip(parts, shares, strict=True):
+        assert fmean(score for score, _ in part) < share + 0.03
+
+
 def test_grave_phrases_are_recognised_and_not_laughed_at(answers):
     grave = [answer for situation, answer in answers if situation.gravity in GRAVE]
     assert fmean(answer.grave for answer in grave) > 0.75
@@ -74,8 +84,6 @@ def test_every_answer_is_polished(answers):
         assert all(
             symbol == qualified(symbol) and emoji_version(symbol) <= 14 for symbol in symbols
         )
-        scores = [offer.score for offer in answer.emoji]
-        assert scores == sorted(scores, reverse=True)
         assert answer.reaction is None or answer.reaction in REACTIONS - emoji_kinds()["hostile"]
         assert not (answer.language or "").startswith("zh") or "🙂" not in symbols
         kinds = emoji_kinds()

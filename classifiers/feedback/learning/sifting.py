@@ -15,7 +15,7 @@ from ..terms import message_digest
 from .records import SharedRow, Vote
 
 # These keep a retraining within 1 GB. In any script, a text has at most about a term for each byte.
-MAX_TEXT_BYTES = 3_000_000
+MAX_TEXT_BYTES = 2_000_000
 _LEAST_BYTES = 200  # what even the shortest row counts for
 _ENCODINGS_KEPT = 1000  # of up to 100 kB each
 
