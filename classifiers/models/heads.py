@@ -43,14 +43,6 @@ class Head:
 
 
 @dataclass(frozen=True)
-class Given(Head):
-    """Calibrates scores that were worked out elsewhere."""
-
-    def scores(self, vectors: Rows) -> Array:
-        return np.asarray(vectors)
-
-
-@dataclass(frozen=True)
 class Linear(Head):
     """A linear SVM or a logistic regression."""
 
