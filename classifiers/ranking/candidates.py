@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -55,6 +55,11 @@ class Candidates:
         }
         self._kinds, self._kind_of = list(kinds), np.array(list(kinds.values()), "f4").T
 
+    @cached_property
+    def _ranker(self) -> Linear:
+        """Not at once: the recipe needs the tables before it has fitted the ranker."""
+        return Linear.from_arrays(self._base.ranker)
+
     def _read(self, request: Request, situations: Array, moods: Array) -> tuple[Care, Array, Array]:
         """The care, the situations and the moods, in the light of what it replies to."""
         base, doc, context = self._base, request.doc, request.context
@@ -95,9 +100,7 @@ class Candidates:
 
         moods = moods / moods.sum()
         opinions = opinions_of(doc, situations, moods, usage @ self.usage_columns)
-        chances = Linear.from_arrays(self._base.ranker).probabilities(table.features(opinions))[
-            :, 1
-        ]
+        chances = self._ranker.probabilities(table.features(opinions))[:, 1]
         chances *= self._familiarity(doc)
         best = np.argsort(-chances)[:_CANDIDATES].tolist()
         likeliest = [self._base.situations[at] for at in np.argsort(-situations)[:_OTHERS].tolist()]
