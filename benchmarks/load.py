@@ -1,9 +1,11 @@
 """The bot under load, against the fake Bot API on loopback. See docs/load.md. Linux only.
 
-python benchmarks/load.py [throughput] [million] [retrain] [memory] [long_texts]
+python benchmarks/load.py [throughput] [million] [retrain] [memory] [long_texts] [--scale 0.1]
 """
 
+import argparse
 import asyncio
+import math
 import os
 import random
 import subprocess
@@ -15,7 +17,7 @@ from pathlib import Path
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple
 
 from harness import MOJIMATE, Member, until
 from harness.records import correction
@@ -26,28 +28,31 @@ from mojimate.storage import Store
 
 ECHO = (sys.executable, str(Path(__file__).with_name("load_echo.py")))
 ROUNDS = 5
-ROUND_MESSAGES = 2000
-MANY_ROWS = 1_000_000
-RETRAIN_ROWS = 30_000
 STEADY_RATE = 50  # messages a second
-IDLE_SECONDS = 30
-MEMORY_MESSAGES = 100_000
 MEMORY_STEPS = 10
-LONG_MESSAGES = 60
-LONG_CORRECTIONS = 1000
 
 
-async def interleaved(rigs: Mapping[str, Rig]) -> dict[str, list[float]]:
+class Sizes(NamedTuple):
+    round_messages: int = 2000
+    many_rows: int = 1_000_000
+    retrain_rows: int = 30_000
+    idle_seconds: int = 30
+    memory_messages: int = 100_000
+    long_messages: int = 60
+    long_corrections: int = 1000
+
+
+async def interleaved(rigs: Mapping[str, Rig], sizes: Sizes) -> dict[str, list[float]]:
     """Rounds take turns, so that whatever else the machine does falls on all of them alike."""
     rates: dict[str, list[float]] = {name: [] for name in rigs}
     for rig in rigs.values():
-        await rig.rate(ROUND_MESSAGES)  # to warm up
+        await rig.rate(sizes.round_messages)  # to warm up
     started = {name: rig.cpu_seconds() for name, rig in rigs.items()}
     for _ in range(ROUNDS):
         for name, rig in rigs.items():
-            rates[name].append(await rig.rate(ROUND_MESSAGES))
+            rates[name].append(await rig.rate(sizes.round_messages))
     for name, own in rates.items():
-        cpu = 1000 * (rigs[name].cpu_seconds() - started[name]) / (ROUNDS * ROUND_MESSAGES)
+        cpu = 1000 * (rigs[name].cpu_seconds() - started[name]) / (ROUNDS * sizes.round_messages)
         print(
             f"  {name}: {median(own):.0f} messages a second ({min(own):.0f} to {max(own):.0f}), "
             f"{cpu:.2f} ms of CPU each"
@@ -65,25 +70,25 @@ def folder(parent: Path, name: str) -> Path:
     return parent / name
 
 
-async def throughput(scratch: Path) -> None:
+async def throughput(scratch: Path, sizes: Sizes) -> None:
     commands = {f"echo, {n} at once": (*ECHO, str(n)) for n in (1, 4)} | {"mojimate": RUN}
     async with AsyncExitStack() as stack:
         rigs = {
             name: await stack.enter_async_context(running(folder(scratch, name), command))
             for name, command in commands.items()
         }
-        rates = await interleaved(rigs)
+        rates = await interleaved(rigs, sizes)
     ours = rates.pop("mojimate")
     print_ratio(ours, max(rates.values(), key=median), "the fastest echo bot")
 
 
-async def million(scratch: Path) -> None:
-    fill(folder(scratch, "full"), MANY_ROWS)
+async def million(scratch: Path, sizes: Sizes) -> None:
+    fill(folder(scratch, "full"), sizes.many_rows)
     async with (
         running(folder(scratch, "empty")) as empty,
         running(scratch / "full") as full,
     ):
-        rates = await interleaved({"no rows": empty, "a million rows": full})
+        rates = await interleaved({"no rows": empty, "a million rows": full}, sizes)
     print_ratio(rates["a million rows"], rates["no rows"], "the rate with no rows")
 
 
@@ -107,17 +112,17 @@ async def latencies(rig: Rig, finished: Callable[[], bool]) -> list[float]:
     return taken
 
 
-async def retrain(scratch: Path) -> None:
+async def retrain(scratch: Path, sizes: Sizes) -> None:
     async def idle() -> list[float]:
-        end = perf_counter() + IDLE_SECONDS
+        end = perf_counter() + sizes.idle_seconds
         return await latencies(rig, lambda: perf_counter() > end)
 
     def reported() -> bool:
         return any("Rows used" in one["text"] or "failed" in one["text"] for one in admin.chat.said)
 
-    fill(scratch, RETRAIN_ROWS)
+    fill(scratch, sizes.retrain_rows)
     async with running(scratch) as rig:
-        await rig.rate(ROUND_MESSAGES)
+        await rig.rate(sizes.round_messages)
         before, admin, start = await idle(), Member(rig.telegram, ADMIN), perf_counter()
         admin.post("/retrain")
         during = await latencies(rig, reported)
@@ -131,45 +136,50 @@ async def retrain(scratch: Path) -> None:
     print(f"  {p99[1] / p99[0]:.2f} times the idle p99")
 
 
-async def memory(scratch: Path) -> None:
-    step = MEMORY_MESSAGES // MEMORY_STEPS
+async def memory(scratch: Path, sizes: Sizes) -> None:
+    step = sizes.memory_messages // MEMORY_STEPS
     async with running(scratch) as rig:
-        for messages in range(step, MEMORY_MESSAGES + 1, step):
+        for messages in range(step, sizes.memory_messages + 1, step):
             await rig.rate(step)
-            print(f"  {messages:>7,} messages: {rig.resident_mb():.1f} MB resident")
+            resident, peak = rig.resident_mb(), rig.resident_mb("VmHWM")
+            print(f"  {messages:>7,} messages: {resident:.0f} MB resident, peak {peak:.0f} MB")
 
 
-async def long_texts(scratch: Path) -> None:
+async def long_texts(scratch: Path, sizes: Sizes) -> None:
     """Messages and corrections as long as Telegram allows, and with few words that recur."""
     lines = (text for text, _ in endless(phrases()) if max(text) <= "\uffff")
 
     chance, han = random.Random(2), [chr(code) for code in range(0x4E00, 0x6000)]
     with Store(scratch / DATABASE_FILE) as store, store.database.careful():
-        for number in range(LONG_CORRECTIONS):
+        for number in range(sizes.long_corrections):
             store.people.set_consent(person := 1 + number % 10, True)
             store.feedback.add(correction(person, "".join(chance.choices(han, k=4096)), "🙏"))
     async with running(scratch) as rig:
-        members = list(islice(rig.members.values(), LONG_MESSAGES))
+        members = list(islice(rig.members.values(), sizes.long_messages))
         for member in members:
             member.post(" ".join(islice(lines, 600))[:4096])
         await until(lambda: all(member.chat.said for member in members), timeout=600)
-        print(f"  the bot, {LONG_MESSAGES} at once: peak {rig.resident_mb('VmHWM'):.0f} MB")
+        print(f"  the bot, {len(members)} at once: peak {rig.resident_mb('VmHWM'):.0f} MB")
         variables = os.environ | rig.environment()
         retraining = subprocess.Popen(
             [*MOJIMATE, "retrain"], env=variables, stdout=subprocess.DEVNULL
         )
         _, status, used = await asyncio.to_thread(os.wait4, retraining.pid, 0)
-    print(
-        f"  a retrain on {LONG_CORRECTIONS}: peak {used.ru_maxrss / 1024:.0f} MB, status {status}"
-    )
+    peak = used.ru_maxrss / 1024
+    print(f"  a retrain on {sizes.long_corrections}: peak {peak:.0f} MB, status {status}")
 
 
 BENCHMARKS = {one.__name__: one for one in (throughput, million, retrain, memory, long_texts)}
 
 if __name__ == "__main__":
-    if not set(sys.argv[1:]) <= set(BENCHMARKS):
-        sys.exit(__doc__)
-    for chosen in sys.argv[1:] or BENCHMARKS:
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("names", nargs="*", default=list(BENCHMARKS))
+    parser.add_argument("--scale", type=float, default=1, help="of every size, for a quick run")
+    arguments = parser.parse_args()
+    if not set(arguments.names) <= set(BENCHMARKS) or arguments.scale < 0.01:
+        parser.error("choose among these, at a scale of at least 0.01")
+    sizes = Sizes(*(math.ceil(size * arguments.scale) for size in Sizes()))
+    for chosen in arguments.names:
         print(chosen, flush=True)
         with TemporaryDirectory() as temporary:
-            asyncio.run(BENCHMARKS[chosen](Path(temporary)))
+            asyncio.run(BENCHMARKS[chosen](Path(temporary), sizes))

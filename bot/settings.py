@@ -160,10 +160,7 @@ class Settings(BaseSettings):
     @field_validator("proxy")
     @classmethod
     def _proxy_address(cls, value: SecretStr | None) -> SecretStr | None:
-        if value:
-            value = SecretStr(with_socks_version(value.get_secret_value()))
-            _check_address(value.get_secret_value(), "http", "https", "socks5", "socks5h")
-        return value
+        return value and SecretStr(usable_proxy(value.get_secret_value()))
 
     @field_validator("webhook_secret")
     @classmethod
@@ -173,9 +170,13 @@ class Settings(BaseSettings):
         return value
 
 
-def with_socks_version(proxy: str) -> str:
-    """Desktops write socks:// for what httpx knows only as socks5://."""
-    return re.sub("^socks://", "socks5://", proxy)
+def usable_proxy(address: str) -> str:
+    """Desktops write socks:// and curl socks5h:// for what is here socks5://."""
+    address = re.sub("^socks(5h?)?://", "socks5://", address, flags=re.IGNORECASE)
+    _check_address(address, "http", "https", "socks5")
+    if address.startswith("socks") and not urlsplit(address).port:
+        return f"{address.rstrip('/:')}:1080"
+    return address
 
 
 def _unquoted(value: object) -> object:

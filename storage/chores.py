@@ -14,16 +14,13 @@ class Chores:
         self._database = database
 
     def add(self, kind: Chore, person: int | None = None) -> None:
-        with self._database.careful() as connection:
-            connection.execute(chores.insert(), {"kind": kind, "person": person})
+        self._database.write(chores.insert(), {"kind": kind, "person": person})
 
     def due(self, kind: Chore) -> dict[int, int]:
         """The id of each open chore, with its person if it is a withdrawal."""
         query = sa.select(chores.c.id, chores.c.person).where(chores.c.kind == kind)
-        with self._database.reading() as connection:
-            return {row.id: row.person for row in connection.execute(query)}
+        return {row.id: row.person for row in self._database.rows(query)}
 
     def finish(self, ids: Iterable[int]) -> None:
         if ids := list(ids):
-            with self._database.careful() as connection:
-                connection.execute(chores.delete().where(chores.c.id.in_(ids)))
+            self._database.write(chores.delete().where(chores.c.id.in_(ids)))

@@ -5,29 +5,27 @@ import sqlite3
 import subprocess
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote, urlencode
 
 import sqlalchemy as sa
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
 from filelock import FileLock, Timeout
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
 
 from .errors import StorageBusyError, StorageError
-from .tables import VERSION_TABLE, metadata
+from .tables import metadata, schema
 
 BUSY_TIMEOUT_SECONDS = 5
 CHECKPOINT_ATTEMPTS = 20
 CHECKPOINT_PAUSE_SECONDS = 0.05
 QUICK_POSTGRES_TIMEOUT_MS = 50
 POSTGRES_LOCK_NOT_AVAILABLE = "55P03"
-MIGRATION_LOCK = 0x6D6F6A69
+
+Values = Mapping[str, Any] | None
 
 
 class Database:
@@ -68,6 +66,11 @@ class Database:
         values.pop(but, None)
         return insert.on_conflict_do_update(index_elements=table.primary_key, set_=values)
 
+    def format_version(self) -> str | None:
+        with self.reading() as connection:
+            is_made = sa.inspect(connection).has_table(schema.name)
+            return connection.scalar(schema.select()) if is_made else None
+
     def careful(self) -> AbstractContextManager[sa.Connection]:
         return self._transaction(writes=True, quick=False)
 
@@ -77,37 +80,24 @@ class Database:
     def reading(self) -> AbstractContextManager[sa.Connection]:
         return self._transaction(writes=False, quick=False)
 
-    def migrate(self) -> None:
-        config = Config()
-        config.set_main_option("script_location", f"{__package__}:migrations")
-        scripts = ScriptDirectory.from_config(config)
-        found = self.format_version()
-        if found == scripts.get_current_head():
-            return
-        if found and found not in {script.revision for script in scripts.walk_revisions()}:
-            raise StorageError(
-                f"The database {self} has format {found}, from a newer Mojimate than this one "
-                f"(format {scripts.get_current_head()}): upgrade Mojimate. Nothing was changed."
-            )
-        with self.careful() as connection:
-            if not self.is_local:
-                connection.execute(sa.select(sa.func.pg_advisory_xact_lock(MIGRATION_LOCK)))
-            config.attributes.update(connection=connection, version_table=VERSION_TABLE)
-            command.upgrade(config, "head")
-
-    def format_version(self) -> str | None:
+    def rows(self, query: sa.Executable, values: Values = None) -> Sequence[sa.Row[Any]]:
         with self.reading() as connection:
-            context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE})
-            return context.get_current_revision()
+            return connection.execute(query, values).all()
+
+    def scalar(self, query: sa.Executable, values: Values = None) -> Any:
+        with self.reading() as connection:
+            return connection.scalar(query, values)
+
+    def write(self, statement: sa.Executable, values: Values = None, *, quick: bool = False) -> int:
+        """Returns how many rows it changed."""
+        with self._transaction(writes=True, quick=quick) as connection:
+            return connection.execute(statement, values).rowcount
 
     def check(self) -> None:
         """Raise unless the database is intact and takes a write."""
-        with self.careful() as connection:
-            connection.exec_driver_sql(f"UPDATE {VERSION_TABLE} SET version_num = version_num")
-        if self.is_local:
-            with self.reading() as connection:
-                if connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() != "ok":
-                    raise StorageError(f"The database {self} is damaged: restore a backup.")
+        self.write(schema.update().values(version_num=schema.c.version_num))
+        if self.is_local and self.scalar(sa.text("PRAGMA quick_check(1)")) != "ok":
+            raise StorageError(f"The database {self} is damaged: restore a backup.")
 
     def scrub(self) -> None:
         """Rewrite the tables, so that no free page or gap in a page holds a deleted row."""
@@ -118,8 +108,7 @@ class Database:
             return
         for table in metadata.tables:
             # VACUUM FULL does the same, but not in a transaction, so not with a lock timeout.
-            with self.careful() as connection:
-                connection.exec_driver_sql(f"CLUSTER {table} USING {table}_pkey")
+            self.write(sa.text(f"CLUSTER {table} USING {table}_pkey"))
 
     def empty_log(self) -> None:
         """SQLite's write-ahead log holds old copies of pages. PostgreSQL recycles its own."""

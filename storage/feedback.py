@@ -9,24 +9,15 @@ import sqlalchemy as sa
 
 from .chores import Chores
 from .database import Database
-from .records import Chore, Correction, Feedback, Via
-from .tables import feedback, people
+from .people import shares
+from .records import Chore, Feedback, Via
+from .tables import HOLDS, feedback, people
 
 # Habits follow a person's latest choices, so that old ones fade.
 HABIT_WINDOW = 300
-# So many of their latest corrections carry over to messages that mean the same.
-CARRIED_OVER = 200
 READ_BATCH = 2000
 
-_HOLDS = feedback.c.replaced_by.is_(None)
 _WITH_PEOPLE = feedback.join(people, people.c.id == feedback.c.person)
-_CORRECTED_TEXTS = (
-    sa.select(feedback.c.text, feedback.c.emoji, feedback.c.mood)
-    .where(feedback.c.person == sa.bindparam("person"), feedback.c.via == Via.CORRECTION, _HOLDS)
-    .where(sa.func.length(feedback.c.text) <= sa.bindparam("longest"))
-    .order_by(feedback.c.id.desc())
-    .limit(CARRIED_OVER)
-)
 
 
 class FeedbackTable:
@@ -42,17 +33,16 @@ class FeedbackTable:
         It replaces the person's row on the same subject, and their pick ``instead_of``. A
         correction that names only emoji or only a mood keeps the other half of the earlier one.
         """
-        theirs = (feedback.c.person == given.person) & _HOLDS
+        theirs = (feedback.c.person == given.person) & HOLDS
         with self._database.careful() as connection:
             newcomer = self._database.insert(people).on_conflict_do_nothing()
             connection.execute(newcomer, {"id": given.person})
             # What is typed inline is a message to somebody else, whatever they have agreed to.
-            if given.via is Via.INLINE or not (given.explicit or _shares(connection, given.person)):
+            if given.via is Via.INLINE or not (given.explicit or shares(connection, given.person)):
                 given = replace(given, text=None)
             subjects = feedback.c.subject.in_([given.subject, instead_of or given.subject])
-            earlier = list(
-                map(_read, connection.execute(feedback.select().where(theirs, subjects)))
-            )
+            rows = connection.execute(feedback.select().where(theirs, subjects))
+            earlier = list(map(_read, rows))
             if old := next((row for row in earlier if row.subject == given.subject), None):
                 given = replace(
                     given,
@@ -76,7 +66,7 @@ class FeedbackTable:
 
     def undo(self, person: int, row_id: int | None = None) -> Feedback | None:
         """Take back one of their rows, by default the latest. What it replaced holds again."""
-        query = feedback.select().where(feedback.c.person == person, _HOLDS)
+        query = feedback.select().where(feedback.c.person == person, HOLDS)
         if row_id is not None:
             query = query.where(feedback.c.id == row_id)
         with self._database.careful() as connection:
@@ -95,12 +85,6 @@ class FeedbackTable:
     def of(self, person: int, *, replaced: bool = False) -> list[Feedback]:
         return list(self._stream(feedback.c.person == person, replaced=replaced))
 
-    def corrected_texts(self, person: int, longest: int) -> dict[str, Correction]:
-        """Their latest corrections of their own short texts, the newest first."""
-        with self._database.reading() as connection:
-            rows = connection.execute(_CORRECTED_TEXTS, {"person": person, "longest": longest})
-            return {text: (emoji, mood) for text, emoji, mood in rows}
-
     def shared(self, *, replaced: bool = False) -> Iterator[Feedback]:
         """The only rows that may reach a shared model or an export; oldest first."""
         sharing = people.c.share.is_(True)
@@ -116,8 +100,7 @@ class FeedbackTable:
 
     def _count(self, *conditions: sa.ColumnElement[bool]) -> int:
         query = sa.select(sa.func.count(feedback.c.text)).select_from(_WITH_PEOPLE)
-        with self._database.reading() as connection:
-            return connection.execute(query.where(_HOLDS, *conditions)).scalar_one()
+        return int(self._database.scalar(query.where(HOLDS, *conditions)))
 
     def _take_back(
         self, connection: sa.Connection, person: int, which: sa.ColumnElement[bool]
@@ -127,26 +110,19 @@ class FeedbackTable:
         waiting = feedback.select().where(theirs, feedback.c.replaced_by.in_([r.id for r in gone]))
         for row in connection.execute(waiting.order_by(feedback.c.id.desc())).all():
             # A newer row on its subject, if there is one, goes on standing in its place.
-            newer = sa.select(feedback.c.id).where(theirs, _HOLDS).filter_by(subject=row.subject)
+            newer = sa.select(feedback.c.id).where(theirs, HOLDS).filter_by(subject=row.subject)
             restore = feedback.update().where(feedback.c.id == row.id)
             connection.execute(restore.values(replaced_by=connection.scalar(newer)))
         _sum_up_habits(connection, person)
-        if any(row.text for row in gone) and _shares(connection, person):
+        if any(row.text for row in gone) and shares(connection, person):
             self._chores.add(Chore.WITHDRAW, person)
 
     def _stream(self, *conditions: sa.ColumnElement[bool], replaced: bool) -> Iterator[Feedback]:
         # No read stays open between batches: an open one would keep erased rows in SQLite's log.
-        query = sa.select(feedback).select_from(_WITH_PEOPLE).where(*conditions)
-        query = (
-            query.where(sa.true() if replaced else _HOLDS).order_by(feedback.c.id).limit(READ_BATCH)
-        )
-        last = 0
-        while True:
-            with self._database.reading() as connection:
-                rows = connection.execute(query.where(feedback.c.id > last)).all()
+        query = sa.select(feedback).select_from(_WITH_PEOPLE).order_by(feedback.c.id)
+        query, last = query.where(*conditions, sa.true() if replaced else HOLDS), 0
+        while rows := self._database.rows(query.where(feedback.c.id > last).limit(READ_BATCH)):
             yield from map(_read, rows)
-            if len(rows) < READ_BATCH:
-                return
             last = rows[-1].id
 
 
@@ -155,14 +131,10 @@ def _read(row: sa.Row[Any]) -> Feedback:
     return Feedback(**values)
 
 
-def _shares(connection: sa.Connection, person: int) -> bool:
-    return bool(connection.scalar(sa.select(people.c.share).where(people.c.id == person)))
-
-
 def _sum_up_habits(connection: sa.Connection, person: int) -> None:
     latest = (
         sa.select(feedback.c.situation, feedback.c.emoji)
-        .where(feedback.c.person == person, _HOLDS)
+        .where(feedback.c.person == person, HOLDS)
         .order_by(feedback.c.id.desc())
         .limit(HABIT_WINDOW)
     )

@@ -16,20 +16,19 @@ class Groups:
         self._database = database
 
     def get(self, chat: int) -> Group:
-        with self._database.reading() as connection:
-            return _read(connection, chat) or Group(chat)
+        return self._find(chat) or Group(chat)
 
     def change(self, chat: int, edit: Callable[[Group], Group]) -> Group:
         """Read, edit and write in one transaction, since two admins may teach at once."""
         with self._database.careful() as connection:
-            group = edit(_read(connection, chat) or Group(chat))
+            group = edit(self.get(chat))
             connection.execute(self._database.upsert(groups), asdict(group))
         return group
 
     def move(self, old: int, new: int) -> None:
         """A group that becomes a supergroup gets a new id. Telegram says so more than once."""
         with self._database.careful() as connection:
-            if group := _read(connection, old):
+            if group := self._find(old):
                 insert = self._database.insert(groups).on_conflict_do_nothing()
                 connection.execute(insert, asdict(replace(group, id=new)))
                 connection.execute(groups.delete().where(groups.c.id == old))
@@ -39,31 +38,25 @@ class Groups:
                 connection.execute(moods.delete().where(moods.c.chat == old))
 
     def set_removed(self, chat: int, when: datetime | None) -> None:
-        with self._database.careful() as connection:
-            connection.execute(groups.update().where(groups.c.id == chat), {"removed": when})
+        self._database.write(groups.update().where(groups.c.id == chat), {"removed": when})
 
     def reaction(self, chat: int, message: int) -> str | None:
         query = sa.select(reactions.c.emoji).filter_by(chat=chat, message=message)
-        with self._database.reading() as connection:
-            return connection.scalar(query) or None
+        return self._database.scalar(query) or None
 
     def set_reaction(self, chat: int, message: int, emoji: str | None) -> None:
         row = {"chat": chat, "message": message, "emoji": emoji or "", "created": now()}
-        with self._database.quick() as connection:
-            connection.execute(self._database.upsert(reactions), row)
+        self._database.write(self._database.upsert(reactions), row, quick=True)
 
     def grave_news(self) -> dict[tuple[int, int], datetime]:
         """When it was last told, by chat and topic."""
-        with self._database.reading() as connection:
-            rows = connection.execute(sober_topics.select())
-            return {(row.chat, row.thread): row.created for row in rows}
+        rows = self._database.rows(sober_topics.select())
+        return {(row.chat, row.thread): row.created for row in rows}
 
     def note_grave_news(self, chat: int, thread: int, told: datetime) -> None:
         row = {"chat": chat, "thread": thread, "created": told}
-        with self._database.quick() as connection:
-            connection.execute(self._database.upsert(sober_topics), row)
+        self._database.write(self._database.upsert(sober_topics), row, quick=True)
 
-
-def _read(connection: sa.Connection, chat: int) -> Group | None:
-    row = connection.execute(groups.select().where(groups.c.id == chat)).first()
-    return replace(Group(**row._mapping), mode=Mode(row.mode)) if row else None
+    def _find(self, chat: int) -> Group | None:
+        rows = self._database.rows(groups.select().where(groups.c.id == chat))
+        return replace(Group(**rows[0]._mapping), mode=Mode(rows[0].mode)) if rows else None

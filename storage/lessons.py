@@ -27,21 +27,18 @@ class LessonTables:
 
     def decisions(self) -> dict[str, bool]:
         """By a lesson's id, whether it was approved or rejected."""
-        with self._database.reading() as connection:
-            return {row.lesson: row.approved for row in connection.execute(decisions.select())}
+        return {row.lesson: row.approved for row in self._database.rows(decisions.select())}
 
     def decide(self, lesson: str, approved: bool) -> None:
-        with self._database.careful() as connection:
-            decision = {"lesson": lesson, "approved": approved}
-            connection.execute(self._database.upsert(decisions), decision)
+        decision = {"lesson": lesson, "approved": approved}
+        self._database.write(self._database.upsert(decisions), decision)
 
     def shared_rows(self, ids: Iterable[int]) -> dict[int, tuple[int, str]]:
         """The author and the text of those of these rows that are still shared."""
         found, left = {}, iter(ids)
-        with self._database.reading() as connection:
-            while batch := list(islice(left, _IDS_AT_ONCE)):
-                rows = connection.execute(_SHARED.where(feedback.c.id.in_(batch)))
-                found.update({row.id: (row.person, row.text) for row in rows})
+        while batch := list(islice(left, _IDS_AT_ONCE)):
+            rows = self._database.rows(_SHARED.where(feedback.c.id.in_(batch)))
+            found.update({row.id: (row.person, row.text) for row in rows})
         return found
 
     def numbers(self) -> dict[int, int]:
@@ -65,19 +62,15 @@ class LessonTables:
 
     def block(self, person: int, number: int) -> None:
         insert = self._database.insert(blocks).on_conflict_do_nothing()
-        with self._database.careful() as connection:
-            connection.execute(insert, {"account": _account(person), "number": number})
+        self._database.write(insert, {"account": _account(person), "number": number})
 
     def unblock(self, number: int) -> bool:
-        with self._database.careful() as connection:
-            return bool(connection.execute(blocks.delete().filter_by(number=number)).rowcount)
+        return bool(self._database.write(blocks.delete().filter_by(number=number)))
 
     def blocked_numbers(self) -> list[int]:
-        with self._database.reading() as connection:
-            return sorted(connection.scalars(sa.select(blocks.c.number)))
+        return sorted(row.number for row in self._database.rows(blocks.select()))
 
     def blocked_people(self) -> set[int]:
-        with self._database.reading() as connection:
-            accounts = set(connection.scalars(sa.select(blocks.c.account)))
-            everybody = connection.scalars(sa.select(people.c.id)) if accounts else ()
-            return {person for person in everybody if _account(person) in accounts}
+        accounts = {row.account for row in self._database.rows(blocks.select())}
+        everybody = self._database.rows(sa.select(people.c.id)) if accounts else ()
+        return {row.id for row in everybody if _account(row.id) in accounts}

@@ -28,14 +28,12 @@ class Moods:
     def count(self, chat: int, day: date, mood: str, feeling: str, people: int) -> None:
         """One more message, on a day on which at least so many ``people`` have written."""
         row = {"chat": chat, "day": day, "mood": mood, "feeling": feeling}
-        with self._database.quick() as connection:
-            connection.execute(self._count, row | {"messages": 1, "people": people})
+        self._database.write(self._count, row | {"messages": 1, "people": people}, quick=True)
 
     def since(self, chat: int, first: date) -> dict[date, MoodDay]:
         """Only the days on which enough people wrote."""
         query = moods.select().where(moods.c.chat == chat, moods.c.day >= first)
-        with self._database.reading() as connection:
-            rows = connection.execute(query).all()
+        rows = self._database.rows(query)
         busy = {row.day for row in rows if row.people >= FEWEST_PEOPLE}
         days: defaultdict[date, MoodDay] = defaultdict(lambda: MoodDay(Counter(), Counter()))
         for row in (row for row in rows if row.day in busy):

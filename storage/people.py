@@ -9,18 +9,28 @@ import sqlalchemy as sa
 from .chores import Chores
 from .database import Database
 from .records import Ask, Chore, Correction, Person, Via
-from .tables import asks, feedback, people, visits
+from .tables import HOLDS, asks, feedback, people, visits
 
+# So many of their latest corrections carry over to messages that mean the same.
+CARRIED_OVER = 200
+
+_CORRECTS = (feedback.c.person == people.c.id) & (feedback.c.subject == sa.bindparam("subject"))
 _RECALL = (
     sa.select(people, feedback.c.emoji, feedback.c.mood)
-    .outerjoin(
-        feedback,
-        (feedback.c.person == people.c.id)
-        & (feedback.c.subject == sa.bindparam("subject"))
-        & feedback.c.replaced_by.is_(None),
-    )
+    .outerjoin(feedback, _CORRECTS & HOLDS)
     .where(people.c.id == sa.bindparam("person"))
 )
+_CORRECTED_TEXTS = (
+    sa.select(feedback.c.text, feedback.c.emoji, feedback.c.mood)
+    .where(feedback.c.person == sa.bindparam("person"), feedback.c.via == Via.CORRECTION, HOLDS)
+    .where(sa.func.length(feedback.c.text) <= sa.bindparam("longest"))
+    .order_by(feedback.c.id.desc())
+    .limit(CARRIED_OVER)
+)
+
+
+def shares(connection: sa.Connection, person: int) -> bool:
+    return bool(connection.scalar(sa.select(people.c.share).where(people.c.id == person)))
 
 
 class People:
@@ -30,22 +40,26 @@ class People:
 
     def recall(self, person: int, subject: int | None = None) -> tuple[Person, Correction]:
         """A person and their correction of one wording, in one query."""
-        with self._database.reading() as connection:
-            row = connection.execute(_RECALL, {"person": person, "subject": subject}).first()
-        if row is None:
+        rows = self._database.rows(_RECALL, {"person": person, "subject": subject})
+        if not rows:
             return Person(person), ((), None)
-        *settings, emoji, mood = row
+        *settings, emoji, mood = rows[0]
         return replace(Person(*settings), is_stored=True), (emoji, mood)
 
+    def corrected_texts(self, person: int, longest: int) -> dict[str, Correction]:
+        """Their latest corrections of their own short texts, the newest first."""
+        rows = self._database.rows(_CORRECTED_TEXTS, {"person": person, "longest": longest})
+        return {row.text: (row.emoji, row.mood) for row in rows}
+
     def change(self, person: int, **settings: Any) -> None:
-        """Set any of their fields but ``share`` and ``habits``."""
-        with self._database.careful() as connection:
-            self._set(connection, person, settings)
+        """Set any of their fields. ``share`` is for ``set_consent``, which does the rest."""
+        insert = self._database.insert(people).values(id=person, **settings)
+        self._database.write(insert.on_conflict_do_update(index_elements=["id"], set_=settings))
 
     def edit(self, person: int, name: str, edit: Callable[[Any], Any]) -> None:
         """Change one field by what it holds now, in one transaction."""
-        with self._database.careful() as connection:
-            self._set(connection, person, {name: edit(getattr(self.recall(person)[0], name))})
+        with self._database.careful():
+            self.change(person, **{name: edit(getattr(self.recall(person)[0], name))})
 
     def drop_packs(self, person: int, names: Collection[str]) -> None:
         """Who has been forgotten meanwhile stays so."""
@@ -57,8 +71,7 @@ class People:
     def ask_again(self, person: int) -> None:
         """The question of consent did not reach them. Who has been forgotten since stays so."""
         undecided = people.update().where(people.c.id == person, people.c.share.is_(None))
-        with self._database.careful() as connection:
-            connection.execute(undecided.values(asked_to_share=False))
+        self._database.write(undecided.values(asked_to_share=False))
 
     def set_consent(self, person: int, share: bool) -> bool:
         """Consent covers earlier rows too. True if this withdraws a consent that was given."""
@@ -66,8 +79,8 @@ class People:
             feedback.c.person == person, feedback.c.via != Via.CORRECTION
         )
         with self._database.careful() as connection:
-            shared = connection.scalar(sa.select(people.c.share).where(people.c.id == person))
-            self._set(connection, person, {"share": share, "asked_to_share": True})
+            shared = shares(connection, person)
+            self.change(person, share=share, asked_to_share=True)
             if share and not shared:
                 # The pick that raised the question was stored without its text.
                 own = connection.execute(asks.select().where(asks.c.author == person)).mappings()
@@ -79,12 +92,12 @@ class People:
                 connection.execute(picks.values(text=None))
                 self._chores.add(Chore.WITHDRAW, person)
                 self._chores.add(Chore.SCRUB)
-        return bool(shared) and not share
+        return shared and not share
 
     def forget(self, person: int) -> None:
         """Delete all that is theirs, and note the chores that finish the erasure."""
         with self._database.careful() as connection:
-            shared = connection.scalar(sa.select(people.c.share).where(people.c.id == person))
+            shared = shares(connection, person)
             deleted = sum(
                 connection.execute(column.table.delete().where(column == person)).rowcount
                 for column in (people.c.id, feedback.c.person, asks.c.asker, visits.c.person)
@@ -93,7 +106,3 @@ class People:
                 self._chores.add(Chore.WITHDRAW, person)
             if deleted:
                 self._chores.add(Chore.SCRUB)
-
-    def _set(self, connection: sa.Connection, person: int, values: dict[str, Any]) -> None:
-        insert = self._database.insert(people).values(id=person, **values)
-        connection.execute(insert.on_conflict_do_update(index_elements=["id"], set_=values))

@@ -8,7 +8,7 @@ from sqlalchemy import func
 
 from .database import Database
 from .records import Stats, VersionUse, Via, Way, WeekUse, now, week_of
-from .tables import feedback, groups, people, usage, visits, weeks
+from .tables import HOLDS, feedback, groups, people, usage, visits, weeks
 
 MAX_WEEKS = 8
 MAX_VERSIONS = 6
@@ -16,10 +16,9 @@ MAX_CORRECTIONS = 8
 # The most frequent corrections are those among the latest so many.
 CORRECTIONS_WINDOW = 10_000
 
-_HOLDS = feedback.c.replaced_by.is_(None)
-_IS_CORRECTION = (feedback.c.via == Via.CORRECTION) & _HOLDS
+_IS_CORRECTION = (feedback.c.via == Via.CORRECTION) & HOLDS
 # A suggestion that several members of a group tap is taken once.
-_TAKEN = func.count(feedback.c.subject.distinct()).filter(feedback.c.via != Via.CORRECTION, _HOLDS)
+_TAKEN = func.count(feedback.c.subject.distinct()).filter(feedback.c.via != Via.CORRECTION, HOLDS)
 _CORRECTED = func.count().filter(_IS_CORRECTION)
 
 
@@ -45,8 +44,7 @@ class Statistics:
                 connection.execute(self._count_person, visit | {"people": 1})
 
     def weeks_of(self, person: int) -> list[date]:
-        with self._database.reading() as connection:
-            return list(connection.scalars(sa.select(visits.c.week).filter_by(person=person)))
+        return [row.week for row in self._database.rows(visits.select().filter_by(person=person))]
 
     def summary(self) -> Stats:
         def shown_within(days: int) -> sa.Select[int]:
@@ -68,8 +66,7 @@ class Statistics:
         return Stats(today, week, known, sharing, chats, by_week, versions, corrections)
 
     def has_inline_picks(self) -> bool:
-        with self._database.reading() as connection:
-            return bool(connection.scalar(sa.exists().where(feedback.c.via == Via.INLINE).select()))
+        return bool(self._database.scalar(sa.exists().where(feedback.c.via == Via.INLINE).select()))
 
 
 def _weeks(connection: sa.Connection) -> list[WeekUse]:

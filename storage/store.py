@@ -6,15 +6,16 @@ from typing import Self
 
 import sqlalchemy as sa
 
-from .asks import Asks
 from .chores import Chores
 from .database import Database
 from .feedback import FeedbackTable
 from .groups import Groups
+from .lessons import LessonTables
 from .moods import Moods
 from .people import People
-from .receipts import Receipts
+from .recent import Asks, Receipts
 from .records import ASK_LIFETIME, SOBER_TIME, now, week_of
+from .schema import prepare
 from .statistics import Statistics
 from .tables import asks, groups, moods, reactions, receipts, sober_topics, visits
 
@@ -38,7 +39,7 @@ class Store:
     def __init__(self, location: str | Path) -> None:
         self.database = Database(location)
         try:
-            self.database.migrate()
+            prepare(self.database)
         except BaseException:
             self.close()
             raise
@@ -46,6 +47,7 @@ class Store:
         self.chores = Chores(self.database)
         self.feedback = FeedbackTable(self.database)
         self.groups = Groups(self.database)
+        self.lessons = LessonTables(self.database)
         self.moods = Moods(self.database)
         self.people = People(self.database)
         self.receipts = Receipts(self.database)
@@ -65,11 +67,9 @@ class Store:
             old = sa.select(*table.primary_key).where(is_expired)
             # In batches, so that after a long downtime no correction waits for all of it.
             batch = sa.tuple_(*table.primary_key).in_(old.limit(EXPIRY_BATCH))
-            with self.database.reading() as connection:
-                deleted = EXPIRY_BATCH if connection.execute(old.limit(1)).first() else 0
+            deleted = EXPIRY_BATCH if self.database.rows(old.limit(1)) else 0
             while deleted == EXPIRY_BATCH:
-                with self.database.careful() as connection:
-                    deleted = connection.execute(table.delete().where(batch)).rowcount
+                deleted = self.database.write(table.delete().where(batch))
                 gone += deleted
         return gone
 

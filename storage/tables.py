@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import sqlalchemy as sa
 from sqlalchemy import BigInteger, Boolean, Column, Integer, Text
 
-VERSION_TABLE = "mojimate_schema"
+FORMAT = 4  # the latest migration
 
 
 class Moment(sa.TypeDecorator[datetime]):
@@ -37,6 +37,11 @@ class Emoji(sa.TypeDecorator[tuple[str, ...]]):
 # SQLite counts rows by itself only in a column declared INTEGER, which has 64 bits there.
 RowId = BigInteger().with_variant(Integer, "sqlite")
 metadata = sa.MetaData()
+
+# Alembic's own, and so outside what it compares.
+schema = sa.Table(
+    "mojimate_schema", sa.MetaData(), Column("version_num", sa.String(32), primary_key=True)
+)
 
 people = sa.Table(
     "mojimate_people",
@@ -84,6 +89,8 @@ feedback = sa.Table(
     # An Undo button holds an id, which must never come to mean another row.
     sqlite_autoincrement=True,
 )
+
+HOLDS = feedback.c.replaced_by.is_(None)
 
 asks = sa.Table(
     "mojimate_asks",

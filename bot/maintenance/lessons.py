@@ -5,7 +5,6 @@ from dataclasses import replace
 from ...classifiers import MojimateError, Versions
 from ...classifiers.feedback.lessons import Lesson, is_lesson_id
 from ...storage import Store
-from ...storage.lessons import LessonTables
 from .withdrawals import own_rows
 
 MAX_EXAMPLES = 3
@@ -19,8 +18,7 @@ class Lessons:
     """
 
     def __init__(self, store: Store, versions: Versions) -> None:
-        self._store, self._versions = store, versions
-        self._tables = LessonTables(store.database)
+        self._store, self._versions, self._tables = store, versions, store.lessons
 
     def all(self) -> list[Lesson]:
         """Those of the version in use: held, then live, then rejected; the most backed first."""

@@ -12,7 +12,6 @@ from typing import Any
 from ...classifiers import MojimateError, Version
 from ...classifiers.feedback.lessons import Lesson
 from ...storage import Feedback, Store
-from ...storage.lessons import LessonTables
 from ..data_folder import RetrainRunningError, open_store, retrain_lock
 from ..logs import explain
 from ..settings import Settings
@@ -90,8 +89,7 @@ def _learn(
 ) -> Outcome:
     from ...classifiers.feedback.learning import SharedRow, retrain  # needs scikit-learn
 
-    tables = LessonTables(store.database)
-    blocked, is_admin = tables.blocked_people(), settings.is_admin
+    blocked, is_admin = store.lessons.blocked_people(), settings.is_admin
     shared = (
         SharedRow(r.person, r.text or "", r.emoji, r.mood, r.explicit, is_admin(r.person), r.id)
         for r in rows
@@ -104,7 +102,7 @@ def _learn(
         sentiment=settings.sentiment,
         progress=progress,
         again=again,
-        decisions=tables.decisions(),
+        decisions=store.lessons.decisions(),
         dry_run=dry_run,
     )
     return Outcome.from_json(asdict(report) | {"waiting": store.feedback.count_waiting()})

@@ -53,7 +53,7 @@ def answer_all(store: Store, suggester: Suggester, questions: list[Question]) ->
                 exact[at], person = recall(store, one.caller, keys[at]), one.caller.person
                 # Most people have no row, and so no corrections to look for.
                 if one.personal and person and person.is_stored:
-                    earlier[at] = store.feedback.corrected_texts(person.id, LONGEST_TEXT)
+                    earlier[at] = store.people.corrected_texts(person.id, LONGEST_TEXT)
     suggester.refresh()
     requests = [
         # It may be the very text that the model failed on, and its answer is not wanted.

@@ -12,6 +12,8 @@ from typing import Generic, TypeVar
 
 from ...classifiers import MojimateError
 
+# Larger batches would be no faster, take more memory, and keep the first answers waiting.
+BATCH_TEXTS = 25
 BATCH_CHARACTERS = 8000
 TIME_LIMIT_SECONDS = 10
 # Not the first: a kill from outside can meet any update, and may meet it twice.
@@ -66,8 +68,9 @@ class Batcher(Generic[Item, Result]):
 
     async def _drain(self) -> None:
         while self._waiting:
-            batch, size = [], 0
-            while self._waiting and size < BATCH_CHARACTERS:
+            batch: list[_Job[Item, Result]] = []
+            size = 0
+            while self._waiting and size < BATCH_CHARACTERS and len(batch) < BATCH_TEXTS:
                 batch.append(self._waiting.popleft())
                 size += batch[-1].characters
             has_suspect = any(job.update in self._log.crashes for job in batch)

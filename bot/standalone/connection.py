@@ -1,45 +1,26 @@
 """Reaching Telegram: through a proxy or a local server if need be, and patiently."""
 
 import asyncio
-import os
 from time import monotonic
 
-from httpx import InvalidURL
 from telegram.error import BadRequest, Conflict, RetryAfter, TelegramError
 from telegram.ext import ApplicationBuilder
 
 from ...classifiers import MojimateError
 from ..logs import log
-from ..settings import Settings, SettingsError, with_socks_version
+from ..settings import Settings
 from ..tasks import AnyApplication
 from ..telegram.retry import Request, Result, is_bad_token, is_not_found, retry
+from .transport import Transport
 
-REQUEST_TIMEOUT_SECONDS = 10
 REMINDER_SECONDS = 300
-_PROXY_VARIABLES = ("all_proxy", "http_proxy", "https_proxy")
 
 
 def build_application(settings: Settings) -> AnyApplication:
-    builder = (
-        ApplicationBuilder()
-        .token(settings.require_token())
-        .base_url(f"{settings.api_url}/bot")
-        .base_file_url(f"{settings.api_url}/file/bot")
-        .read_timeout(REQUEST_TIMEOUT_SECONDS)
-        .job_queue(None)
-    )
-    if settings.proxy:
-        proxy = settings.proxy.get_secret_value()
-        builder = builder.proxy(proxy).get_updates_proxy(proxy)
-    proxies = [name for name in os.environ if name.lower() in _PROXY_VARIABLES]
-    os.environ.update({name: with_socks_version(os.environ[name]) for name in proxies})
-    try:
-        return builder.updater(None).build()
-    except (ValueError, InvalidURL):  # httpx's own text would quote the proxy's password
-        raise SettingsError(
-            f"The proxy in {' or '.join(proxies) or 'MOJIMATE_PROXY'} is not usable: give an "
-            "address that starts with http://, https:// or socks5://."
-        ) from None
+    builder = ApplicationBuilder().token(settings.require_token()).job_queue(None).updater(None)
+    builder.base_url(f"{settings.api_url}/bot").base_file_url(f"{settings.api_url}/file/bot")
+    transport = Transport(settings)
+    return builder.request(transport).get_updates_request(transport).build()
 
 
 async def persist(request: Request[Result], *, quietly: bool = False) -> Result:

@@ -9,7 +9,8 @@ from telegram import Bot
 from telegram.error import TelegramError
 
 from ..plugin import Mojimate
-from .connection import REQUEST_TIMEOUT_SECONDS, persist
+from ..service.batcher import BATCH_TEXTS
+from .connection import persist
 
 LONG_POLL_SECONDS = 25
 SILENCE_IS_TROUBLE_SECONDS = 90
@@ -32,7 +33,7 @@ class Poller:
         self._last_heard = monotonic()
 
     async def run(self) -> None:
-        patience = LONG_POLL_SECONDS + REQUEST_TIMEOUT_SECONDS
+        patience = LONG_POLL_SECONDS + (self._bot.request.read_timeout or 0)
         wanted = {"timeout": LONG_POLL_SECONDS, "allowed_updates": self._moji.allowed_updates}
         # Unparsed, because get_updates() would fail for ever on one update that it cannot read.
         # Spelled like one of the library's methods, the endpoint would draw a warning.
@@ -46,8 +47,9 @@ class Poller:
             for data in updates:
                 id = data["update_id"]
                 self._unconfirmed[id] = earlier.get(id) or await self._moji.take_in(data)
-            if self._unconfirmed:
-                await asyncio.wait(self._unconfirmed.values(), timeout=SLOW_SECONDS)
+            # More are fetched while the model is still at the rest, so that it never waits.
+            if oldest := list(self._unconfirmed.values())[: 2 * BATCH_TEXTS]:
+                await asyncio.wait(oldest, timeout=SLOW_SECONDS)
 
     async def stop_intake(self) -> None:
         """Polling has ended with ``run``."""

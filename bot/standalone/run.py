@@ -3,6 +3,7 @@
 import asyncio
 import ctypes
 import faulthandler
+import gc
 import signal
 import sys
 from contextlib import AsyncExitStack, suppress
@@ -31,6 +32,10 @@ from .webhook import Webhook
 MENU_PATIENCE_SECONDS = 120
 HEARTBEAT_SECONDS = 20
 FROZEN_SECONDS = 120
+# With Python's 700, the collector walks through every waiting update again and again.
+COLLECT_AFTER_OBJECTS = 20_000
+# After each system call a thread waits this long for one that computes. Python's 5 ms add up.
+SWITCH_SECONDS = 0.0005
 
 
 def install_alone(
@@ -56,6 +61,9 @@ def run_until_stopped(settings: Settings) -> None:
 
 async def _look_after_process() -> None:
     """What only the owner of a process may do, so not the plugin."""
+    gc.freeze()  # the model and the modules stay for good
+    gc.set_threshold(COLLECT_AFTER_OBJECTS)
+    sys.setswitchinterval(SWITCH_SECONDS)
     # glibc keeps the gaps in its heap for itself, and under load they add up.
     trim = getattr(ctypes.CDLL(None), "malloc_trim", None) if sys.platform == "linux" else None
     while True:

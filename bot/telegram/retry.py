@@ -25,6 +25,10 @@ Result = TypeVar("Result")
 Request = Callable[[], Awaitable[Result]]
 
 
+class NeverSentError(NetworkError):
+    """There was no connection to send it on."""
+
+
 async def retry(
     request: Request[Result], wait: Callable[[TelegramError, float], Awaitable[bool]]
 ) -> Result:
@@ -54,12 +58,13 @@ def is_not_found(error: TelegramError) -> bool:
 
 
 def is_worth_repeating(error: TelegramError, *, harmless_twice: bool) -> bool:
+    cause = error.__cause__  # a host's requests go through httpx
     if isinstance(error, RetryAfter) or is_not_found(error):
         return True
     if isinstance(error, BadRequest) or not isinstance(error, NetworkError):
         return False  # BadRequest is a NetworkError, yet would fail again
-    if harmless_twice or isinstance(error.__cause__, _NEVER_LEFT):
+    if harmless_twice or isinstance(error, NeverSentError) or isinstance(cause, _NEVER_LEFT):
         return True
     # Without an answer the message may have arrived, and a second copy is worse than none.
-    unanswered = isinstance(error, TimedOut) or isinstance(error.__cause__, httpx.HTTPError)
+    unanswered = isinstance(error, TimedOut) or isinstance(cause, httpx.HTTPError)
     return not unanswered and "gateway time" not in error.message.lower()

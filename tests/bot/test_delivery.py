@@ -4,6 +4,7 @@ import asyncio
 import math
 import threading
 import time
+from contextlib import closing, suppress
 from itertools import count
 
 import httpx
@@ -56,7 +57,7 @@ async def test_a_reply_that_timed_out_is_not_repeated(runner, ada, telegram, mon
         return result
 
     call = telegram.call
-    monkeypatch.setattr("mojimate.bot.standalone.connection.REQUEST_TIMEOUT_SECONDS", 0.5)
+    monkeypatch.setattr("mojimate.bot.standalone.transport.REQUEST_TIMEOUT_SECONDS", 0.5)
     monkeypatch.setattr(telegram, "call", slowly)
     await runner.start()
     await ada.say(CHEER)
@@ -260,6 +261,7 @@ async def test_one_404_is_no_rejected_token(runner, ada, telegram, method):
 
 def test_a_socks_proxy_in_the_environment_is_taken_and_a_bad_one_is_named(monkeypatch):
     settings = Settings.load(token=TOKEN)
+    monkeypatch.setenv("no_proxy", "")
     monkeypatch.setenv("all_proxy", "socks://127.0.0.1:1080")
     assert build_application(settings).bot.token == TOKEN
     monkeypatch.setenv("all_proxy", "gopher://me:hunter2@127.0.0.1:1080")
@@ -369,6 +371,41 @@ async def test_the_menus_show_each_audience_its_commands(bot, admin, telegram):
 
 async def test_the_proxy_carries_polling_and_replies(runner, ada, telegram):
     await runner.start(api_url=f"http://127.0.0.1:{free_port()}", proxy=telegram.url)
+    assert await ada.say(CHEER)
+
+
+@pytest.mark.parametrize("variable", ["MOJIMATE_PROXY", "all_proxy"])
+async def test_a_socks_proxy_carries_everything_and_resolves_the_name(
+    runner, ada, telegram, monkeypatch, variable
+):
+    async def copy(reader, writer):
+        with closing(writer), suppress(OSError):
+            while data := await reader.read(65536):
+                writer.write(data)
+
+    async def socks(reader, writer):
+        await reader.readexactly((await reader.readexactly(2))[1])
+        writer.write(b"\5\0")
+        length = (await reader.readexactly(5))[4]
+        names.add((await reader.readexactly(length + 2))[:-2])
+        writer.write(b"\5\0\0\1" + bytes(6))
+        answers, requests = await asyncio.open_connection("127.0.0.1", telegram.port)
+        await asyncio.gather(copy(reader, requests), copy(answers, writer))
+
+    names = set()
+    monkeypatch.setenv("no_proxy", "")
+    with closing(await asyncio.start_server(socks, "127.0.0.1", port := free_port())):
+        monkeypatch.setenv(variable, f"socks5h://127.0.0.1:{port}")
+        await runner.start(api_url=f"http://localhost:{free_port()}")
+        assert await ada.say(CHEER)
+        await runner.stop()
+    assert names == {b"localhost"}
+
+
+async def test_no_proxy_exempts_a_local_server(runner, ada, monkeypatch):
+    monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{free_port()}")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    await runner.start()
     assert await ada.say(CHEER)
 
 

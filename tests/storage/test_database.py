@@ -4,33 +4,45 @@ import random
 import shutil
 import sqlite3
 import subprocess
+import sys
 from contextlib import closing
 
 import pytest
 import sqlalchemy as sa
-from alembic import command
 from alembic.autogenerate import compare_metadata
-from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from harness import mojimate
 from harness.records import ask, correction
 
 from mojimate.storage import StorageBusyError, StorageError, Store
 from mojimate.storage.database import Database
-from mojimate.storage.tables import VERSION_TABLE, metadata
+from mojimate.storage.schema import migrate
+from mojimate.storage.tables import FORMAT, metadata, schema
 
 
-def test_the_migrations_make_exactly_the_tables_of_the_code(store):
-    with store.database.reading() as connection:
-        context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE})
-        assert compare_metadata(context, metadata) == []
-    assert store.database.format_version() == "4"
-    store.database.check()
+@pytest.mark.parametrize("by_migrations", [False, True])
+def test_a_new_database_and_a_migrated_one_have_the_tables_of_the_code(location, by_migrations):
+    if by_migrations:
+        with closing(Database(location)) as database, database.careful() as connection:
+            migrate(connection)
+    with Store(location) as store:
+        with store.database.reading() as connection:
+            context = MigrationContext.configure(connection, opts={"version_table": schema.name})
+            assert compare_metadata(context, metadata) == []
+            assert context.get_current_revision() == str(FORMAT)
+        store.database.check()
+
+
+def test_only_an_upgrade_imports_alembic(data_dir):
+    script = "import sys, pathlib, mojimate.storage as s; s.Store(pathlib.Path(sys.argv[1]))"
+    script += "; print('alembic' in sys.modules)"
+    printed = subprocess.check_output([sys.executable, "-c", script, data_dir / "new.db"])
+    assert printed.strip() == b"False"
 
 
 def test_a_database_from_a_newer_release_is_refused(store, location):
     with store.database.careful() as connection:
-        connection.exec_driver_sql(f"UPDATE {VERSION_TABLE} SET version_num = '99'")
+        connection.exec_driver_sql(f"UPDATE {schema.name} SET version_num = '99'")
     with pytest.raises(StorageError, match="format 99, from a newer Mojimate"):
         Store(location)
 
@@ -125,12 +137,10 @@ def test_postgres_gets_no_startup_option_which_pgbouncer_would_refuse(postgres_u
 
 
 def test_format_1_is_migrated_with_its_undo_and_without_inline_text(location):
-    config, database = Config(), Database(location)
-    config.set_main_option("script_location", "mojimate.storage:migrations")
+    database = Database(location)
     earlier = '{"id": 1, "emoji": ["🦆"], "mood": null, "created": "2026-01-01T00:00:00+00:00"}'
     with database.careful() as connection:
-        config.attributes.update(connection=connection, version_table=VERSION_TABLE)
-        command.upgrade(config, "1")
+        migrate(connection, "1")
         connection.exec_driver_sql(
             "INSERT INTO mojimate_people (id, asked_to_share, unasked, skin_tone, habits) "
             "VALUES (1, true, true, 0, '{}')"
