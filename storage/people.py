@@ -43,7 +43,7 @@ class People:
         rows = self._database.rows(_RECALL, {"person": person, "subject": subject})
         if not rows:
             return Person(person), ((), None)
-        *settings, emoji, mood = rows[0]
+        *settings, emoji, mood = list(rows[0])
         return replace(Person(*settings), is_stored=True), (emoji, mood)
 
     def corrected_texts(self, person: int, longest: int) -> dict[str, Correction]:
