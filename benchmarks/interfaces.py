@@ -1,0 +1,138 @@
+"""Times everything that users call, at a usual size and at ten times that. Linux only.
+
+PYTHONPATH=tests python benchmarks/interfaces.py CORPORA [chat] [answering] [upkeep] [training]
+
+See docs/benchmarks.md. The peers in `training` need `pip install fasttext-wheel`.
+"""
+
+import argparse
+import asyncio
+import csv
+import gzip
+import json
+import os
+import random
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from harness import MOJIMATE
+from interfaces_chat import time_chat
+from load_rig import fill
+
+SCALES = (1, 10)
+LINES, CORRECTIONS, ROWS, TEST_ROWS = 200, 1000, 1000, 1000
+KINDS = ("svm", "forest", "mlp", "cnn", "lstm")
+PEERS = (sys.executable, Path(__file__).with_name("interfaces_peers.py"))
+ONE_CORE = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+LIBRARY = """
+import sys
+from mojimate.classifiers import Suggester
+suggester = Suggester.load()
+for line in sys.stdin:
+    suggester.suggest(line)
+"""
+
+Table = Iterator[tuple[str, str]]
+"""A row's name, and its cell for one size."""
+
+
+class Run(NamedTuple):
+    seconds: float
+    megabytes: float
+    output: str
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s, {self.megabytes:.0f} MB"
+
+    def with_accuracy(self) -> str:
+        return f"{self}, {100 * json.loads(self.output)['accuracy']:.1f}%"
+
+
+def run(folder: Path, *command: object, lines: Sequence[str] = ()) -> Run:
+    """CPU time and peak memory of a whole process, its start included."""
+    variables = {name: value for name, value in os.environ.items() if "MOJIMATE_" not in name}
+    variables |= ONE_CORE | {"MOJIMATE_DATA_DIR": str(folder)}
+    source, output, errors = (folder / name for name in ("in.txt", "out.txt", "errors.txt"))
+    source.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    with source.open("rb") as stdin, output.open("wb") as stdout, errors.open("wb") as stderr:
+        streams = {"stdin": stdin, "stdout": stdout, "stderr": stderr}
+        process = subprocess.Popen([*map(str, command)], env=variables, cwd=folder, **streams)
+        _, process.returncode, used = os.wait4(process.pid, 0)
+    if process.returncode:
+        sys.exit(errors.read_text(encoding="utf-8"))
+    seconds = used.ru_utime + used.ru_stime
+    return Run(seconds, used.ru_maxrss / 1024, output.read_text(encoding="utf-8"))
+
+
+def records(path: Path) -> list[dict[str, str]]:
+    with gzip.open(path, "rb") as file:
+        lines = file.readlines()
+    return list(map(json.loads, random.Random(0).sample(lines, min(len(lines), 12 * ROWS))))
+
+
+def real_messages(corpora: Path) -> list[str]:
+    """English and Chinese text messages in turn."""
+    both = (records(corpora / "chat" / code / "nus_sms.jsonl.gz") for code in ("en", "zh"))
+    return [" ".join(row["text"].split()) for pair in zip(*both, strict=False) for row in pair]
+
+
+def answering(corpora: Path, folder: Path, scale: int) -> Table:
+    lines = real_messages(corpora)[: LINES * scale]
+    for command in ("--version", "--help", "suggest", "decorate", "predict"):
+        yield command, str(run(folder, *MOJIMATE, command, lines=lines))
+    yield "Suggester.suggest", str(run(folder, sys.executable, "-c", LIBRARY, lines=lines))
+
+
+def upkeep(corpora: Path, folder: Path, scale: int) -> Table:
+    fill(folder, CORRECTIONS * scale)
+    for command in ("retrain", "lessons", "models", "backup copy", "feedback export -o rows.csv"):
+        yield command, str(run(folder, *MOJIMATE, *command.split()))
+
+
+def training(corpora: Path, folder: Path, scale: int) -> Table:
+    """On reviews that the shipped model has never met."""
+    rows = records(corpora / "sentiment" / "zh" / "online_shopping_10_cats.jsonl.gz")
+    parts = {"test.csv": rows[:TEST_ROWS], "train.csv": rows[TEST_ROWS:][: ROWS * scale]}
+    for name, own in parts.items():
+        with (folder / name).open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows([("text", "label"), *((r["text"], r["label"]) for r in own)])
+    yield "corpus", str(run(folder, *MOJIMATE, "corpus", "train.csv"))
+    for peer, module in (("scikit-learn", "sklearn"), ("fastText", "fasttext")):
+        if find_spec(module):
+            yield peer, run(folder, *PEERS, module, "train.csv", "test.csv").with_accuracy()
+    for kind in KINDS:
+        options = f"--model {kind} --test test.csv --out {kind} --jobs 1 --json".split()
+        yield (
+            f"train {kind}",
+            run(folder, *MOJIMATE, "train", "train.csv", *options).with_accuracy(),
+        )
+        options = f"--model {kind} --seen score --jobs 1 --json".split()
+        yield f"evaluate {kind}", str(run(folder, *MOJIMATE, "evaluate", "train.csv", *options))
+
+
+def chat(corpora: Path, folder: Path, scale: int) -> Table:
+    return iter(asyncio.run(time_chat(real_messages(corpora), folder, scale)).items())
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (chat, answering, upkeep, training)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("parts", nargs="*", default=list(parts))
+    arguments = parser.parse_args()
+    for name in arguments.parts:
+        print(f"\n| {name} | Usual | Ten times that |\n|---|---|---|")
+        with TemporaryDirectory() as usual, TemporaryDirectory() as large:
+            folders = zip(map(Path, (usual, large)), SCALES, strict=True)
+            tables = [parts[name](arguments.corpora.resolve(), *own) for own in folders]
+            for (row, first), (_, second) in zip(*tables, strict=True):
+                print(f"| `{row}` | {first} | {second} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
