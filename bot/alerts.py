@@ -6,8 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from time import monotonic
 
-from .maintenance.retraining import Outcome
-
 REPEAT_AFTER_SECONDS = 24 * 3600
 MAX_UNTOLD = 8
 
@@ -19,24 +17,21 @@ class Alert:
     known_to: int | None = None  # an admin who has been told already
 
 
-Listener = Callable[[Alert | Outcome], object]
-
-
 class Alerts:
     def __init__(self) -> None:
-        self._listener: Listener | None = None
-        self._untold: deque[Alert | Outcome] = deque(maxlen=MAX_UNTOLD)
+        self._listener: Callable[[Alert], object] | None = None
+        self._untold: deque[Alert] = deque(maxlen=MAX_UNTOLD)
         self._told: dict[str, float] = {}
 
-    def listen(self, listener: Listener | None) -> None:
+    def listen(self, listener: Callable[[Alert], object] | None) -> None:
         """The listener also hears of what happened before it came."""
         self._listener = listener
         with suppress(IndexError):
             while listener:
                 listener(self._untold.popleft())
 
-    def tell(self, news: Alert | Outcome) -> None:
-        self._untold.append(news)
+    def tell(self, alert: Alert) -> None:
+        self._untold.append(alert)
         self.listen(self._listener)
 
     def tell_once(self, key: str, **values: object) -> None:

@@ -1,7 +1,6 @@
 """The data folder's database and its two locks. A lock dies with the process that holds it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 
 from filelock import BaseFileLock, FileLock, Timeout
 
@@ -35,17 +34,14 @@ def hold_bot_lock(settings: Settings) -> BaseFileLock:
     return lock
 
 
-@contextmanager
-def retrain_lock(settings: Settings, wait: float = RETRAIN_LOCK_WAIT_SECONDS) -> Iterator[None]:
-    lock = _lock(settings, "retrain.lock")
+def retrain_lock(
+    settings: Settings, wait: float = RETRAIN_LOCK_WAIT_SECONDS
+) -> AbstractContextManager[object]:
+    """Held from now until the end of the ``with`` block that it is given to."""
     try:
-        lock.acquire(timeout=wait)
+        return _lock(settings, "retrain.lock").acquire(timeout=wait)
     except Timeout:
         raise RetrainRunningError from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def _lock(settings: Settings, name: str) -> BaseFileLock:

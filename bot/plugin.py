@@ -7,13 +7,13 @@ from itertools import chain
 from typing import Any
 
 from telegram import BotCommand, Message, Update
-from telegram.ext import BaseHandler, CommandHandler, ConversationHandler
+from telegram.ext import BaseHandler, CommandHandler, ConversationHandler, TypeHandler
 
 from ..classifiers import MojimateError
-from .conversation.translator import FALLBACK
+from .conversation.translator import FALLBACK, Translator
 from .conversation.turn import Features, Installation, Turn
-from .dispatch.commands import Menu, commands_with, menu_of
-from .dispatch.router import ArrivalWatcher, Router
+from .dispatch.commands import Menu, commands_with
+from .dispatch.router import Router
 from .handlers.reactions import react_for_host
 from .logs import explain, log
 from .service import Caller, Service
@@ -46,7 +46,7 @@ class Mojimate:
         self._handlers: list[tuple[BaseHandler[Any, Any, Any], int]] = [(router, group)]
         if application.concurrent_updates > 1:
             first = min([1 - HANDLER_GROUP, *application.handlers]) - 1
-            self._handlers.append((ArrivalWatcher(router), first))
+            self._handlers.append((TypeHandler(Update, router.note_arrival, block=True), first))
         for handler, its_group in self._handlers:
             application.add_handler(handler, its_group)
 
@@ -56,19 +56,16 @@ class Mojimate:
         return self.menu(Menu.PRIVATE)
 
     def menu(self, menu: Menu, language: str = FALLBACK) -> list[BotCommand]:
-        return menu_of(
-            commands_with(self._installation.features), self._installation.names, menu, language
-        )
+        features, names = self._installation.features, self._installation.names
+        listed = [command.name for command in commands_with(features) if command.menu & menu]
+        say = Translator(language, names)
+        return [BotCommand(names[name], say(f"menu_{name}")) for name in listed]
 
     @property
     def allowed_updates(self) -> list[str]:
         """The kinds of update that the host must ask Telegram for, besides its own."""
-        kinds = [
-            Update.MESSAGE,
-            Update.EDITED_MESSAGE,
-            Update.CALLBACK_QUERY,
-            Update.MESSAGE_REACTION,
-        ]
+        kinds = [Update.MESSAGE, Update.EDITED_MESSAGE]
+        kinds += [Update.CALLBACK_QUERY, Update.MESSAGE_REACTION]
         if self._installation.features.inline:
             kinds += [Update.INLINE_QUERY, Update.CHOSEN_INLINE_RESULT, Update.GUEST_MESSAGE]
         if self._installation.features.groups:

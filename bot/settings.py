@@ -6,7 +6,14 @@ from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
-from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    SecretStr,
+    ValidationError,
+    model_validator,
+)
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from ..classifiers import MojimateError, Suggester, Versions
@@ -17,7 +24,52 @@ MAX_SUPPORT_LINE = 1000
 # Whoever types in `mojimate chat`. Telegram's ids have at most 52 bits, so nobody there has it.
 TERMINAL_PERSON = 2**53 - 1
 
+
+def _address(address: str, schemes: tuple[str, ...] = ("https", "http")) -> str:
+    try:
+        parts = urlsplit(address)
+        usable = parts.scheme in schemes and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable:
+        starts = " or ".join(f"{scheme}://" for scheme in schemes)
+        raise ValueError(f"give an address that starts with {starts}")
+    return address
+
+
+def usable_proxy(address: str) -> str:
+    """Desktops write socks:// and curl socks5h:// for what is here socks5://."""
+    address = re.sub("^socks(5h?)?://", "socks5://", address, flags=re.IGNORECASE)
+    _address(address, ("http", "https", "socks5"))
+    if address.startswith("socks") and not urlsplit(address).port:
+        return f"{address.rstrip('/:')}:1080"
+    return address
+
+
+def _secret_proxy(value: SecretStr) -> SecretStr:
+    return value and SecretStr(usable_proxy(value.get_secret_value()))
+
+
+def _split_ids(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    ids = value.replace("，", ",").replace(",", " ").split()
+    if not all(part.isdecimal() for part in ids):
+        raise ValueError("give numeric ids such as 111,222 (the bot tells yours on /id)")
+    return ids
+
+
+def _telegram_secret(value: SecretStr) -> SecretStr:
+    if not re.fullmatch(r"[\w-]{0,256}", value.get_secret_value(), re.ASCII):
+        raise ValueError("use up to 256 letters, digits, _ and -")
+    return value
+
+
 Port = Annotated[int, Field(ge=1, le=65535)]
+Address = Annotated[str, AfterValidator(lambda value: value and _address(value))]
+Server = Annotated[str, AfterValidator(lambda value: _address(value).rstrip("/"))]
+LogLevel = Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)]
+Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 
 
 class SettingsError(MojimateError):
@@ -39,23 +91,23 @@ class Settings(BaseSettings):
     )
 
     token: SecretStr | None = Field(default=None, validation_alias="TELEGRAM_BOT_TOKEN")
-    api_url: str = Field(default="https://api.telegram.org", validation_alias="TELEGRAM_API_URL")
-    proxy: SecretStr | None = None
-    admin_ids: Annotated[frozenset[int], NoDecode] = frozenset()
-    data_dir: Path = Field(default_factory=lambda: user_data_path("mojimate", appauthor=False))
+    api_url: Server = Field(default="https://api.telegram.org", validation_alias="TELEGRAM_API_URL")
+    proxy: Annotated[SecretStr, AfterValidator(_secret_proxy)] | None = None
+    admin_ids: Annotated[frozenset[int], NoDecode, BeforeValidator(_split_ids)] = frozenset()
+    data_dir: Folder = Field(default_factory=lambda: user_data_path("mojimate", appauthor=False))
     database_url: SecretStr | None = None
     rate_limit: bool = True
     classifier: str = "emoji"
     sentiment: str = "sentiment"
     max_emoji_version: float = Field(default=14.0, ge=1, allow_inf_nan=False)
     support_line: str | None = Field(default=None, max_length=MAX_SUPPORT_LINE)
-    webhook_url: str | None = None
-    webhook_secret: SecretStr | None = None
+    webhook_url: Address | None = None
+    webhook_secret: Annotated[SecretStr, AfterValidator(_telegram_secret)] | None = None
     webhook_host: str = "127.0.0.1"
     webhook_port: Port = 8443
     health_host: str = "127.0.0.1"
     health_port: Port | None = None
-    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    log_level: LogLevel = "info"
 
     @classmethod
     def load(cls, **overrides: Any) -> Self:
@@ -124,72 +176,7 @@ class Settings(BaseSettings):
         bare = {name: _unquoted(value) for name, value in values.items()}
         return {name: value for name, value in bare.items() if value != "" or value == values[name]}
 
-    @field_validator("admin_ids", mode="before")
-    @classmethod
-    def _split_ids(cls, value: object) -> object:
-        if not isinstance(value, str):
-            return value
-        ids = value.replace("，", ",").replace(",", " ").split()
-        if not all(part.isdecimal() for part in ids):
-            raise ValueError("give numeric ids such as 111,222 (the bot tells yours on /id)")
-        return ids
-
-    @field_validator("data_dir")
-    @classmethod
-    def _absolute(cls, value: Path) -> Path:
-        return value.expanduser().absolute()
-
-    @field_validator("log_level", mode="before")
-    @classmethod
-    def _lower_case(cls, value: str) -> str:
-        return value.lower()
-
-    @field_validator("api_url")
-    @classmethod
-    def _server_root(cls, value: str) -> str:
-        _check_address(value, "http", "https")
-        return value.rstrip("/")
-
-    @field_validator("webhook_url")
-    @classmethod
-    def _public_address(cls, value: str | None) -> str | None:
-        if value:
-            _check_address(value, "https", "http")
-        return value
-
-    @field_validator("proxy")
-    @classmethod
-    def _proxy_address(cls, value: SecretStr | None) -> SecretStr | None:
-        return value and SecretStr(usable_proxy(value.get_secret_value()))
-
-    @field_validator("webhook_secret")
-    @classmethod
-    def _telegram_secret(cls, value: SecretStr | None) -> SecretStr | None:
-        if value and not re.fullmatch(r"[\w-]{1,256}", value.get_secret_value(), re.ASCII):
-            raise ValueError("use up to 256 letters, digits, _ and -")
-        return value
-
-
-def usable_proxy(address: str) -> str:
-    """Desktops write socks:// and curl socks5h:// for what is here socks5://."""
-    address = re.sub("^socks(5h?)?://", "socks5://", address, flags=re.IGNORECASE)
-    _check_address(address, "http", "https", "socks5")
-    if address.startswith("socks") and not urlsplit(address).port:
-        return f"{address.rstrip('/:')}:1080"
-    return address
-
 
 def _unquoted(value: object) -> object:
     quoted = isinstance(value, str) and re.fullmatch(r"""(["'])(.*)\1""", value, re.DOTALL)
     return quoted[2] if quoted else value
-
-
-def _check_address(address: str, *schemes: str) -> None:
-    try:
-        parts = urlsplit(address)
-        usable = parts.scheme in schemes and parts.hostname and parts.port != 0
-    except ValueError:
-        usable = False
-    if not usable:
-        starts = " or ".join(f"{scheme}://" for scheme in schemes)
-        raise ValueError(f"give an address that starts with {starts}")

@@ -3,10 +3,9 @@
 import re
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import StrEnum
 
-from telegram import CopyTextButton, InlineKeyboardButton, InlineKeyboardMarkup
+from telegram import CopyTextButton, InlineKeyboardButton, InlineKeyboardMarkup, Message
 from telegram.constants import InlineKeyboardButtonLimit
 
 from ...classifiers import MOODS
@@ -56,19 +55,18 @@ def setting_choices() -> dict[str, dict[int, object]]:
     }
 
 
-@dataclass(frozen=True)
-class Press:
-    language: str
-    action: str
-    numbers: tuple[int, ...]
-
-
-def parse_press(data: str) -> Press | None:
-    """A client can send any data at all."""
+def parse_press(data: str) -> tuple[str, str, tuple[int, ...]]:
+    """The language, the action and the numbers; all empty for data that is not ours."""
     found = _DATA.fullmatch(data)
-    if not found:
-        return None
-    return Press(found[1], found[2], tuple(map(int, found[3].split(":")[1:])))
+    return (found[1], found[2], tuple(map(int, found[3].split(":")[1:]))) if found else ("", "", ())
+
+
+def ask_behind(suggestion: Message) -> int | None:
+    """The message that asked for one of our suggestions, as its buttons tell."""
+    rows = suggestion.reply_markup.inline_keyboard if suggestion.reply_markup else ()
+    presses = (parse_press(str(one.callback_data)) for row in rows for one in row)
+    about_ask = (Action.PICK, Action.FIX, Action.DECORATE)
+    return next((numbers[0] for _, action, numbers in presses if action in about_ask), None)
 
 
 def id_of(choice: str) -> int:
@@ -157,9 +155,8 @@ def settings_keyboard(say: Translator, person: Person, *, groups: bool) -> Inlin
 
 
 def _emoji_rows(say: Translator, action: Action, ask: Ask, emoji: Sequence[str]) -> list[Row]:
-    return _rows(
-        [button(say, one, action, ask.message, id_of(one)) for one in emoji], EMOJI_PER_ROW
-    )
+    buttons = [button(say, one, action, ask.message, id_of(one)) for one in emoji]
+    return _rows(buttons, EMOJI_PER_ROW)
 
 
 def _rows(buttons: Row, width: int) -> list[Row]:

@@ -28,10 +28,7 @@ def excerpt(text: str) -> str:
 
 def describe_outcome(say: Translator, outcome: "Outcome") -> str:
     if outcome.rebuilt:
-        key = "rebuilt" if outcome.promoted else "rebuilt_nothing_left"
-        if not outcome.promoted and outcome.refusal != "nothing_to_learn":
-            key = "rebuilt_refused"
-        return say(key, name=outcome.rebuilt, count=outcome.used)
+        return say(outcome.rebuild_key, name=outcome.rebuilt, count=outcome.used)
     skipped = {reason: count for reason, count in outcome.skipped.items() if count}
     if outcome.promoted:
         lines = [say("retrain_promoted", version=outcome.version)]

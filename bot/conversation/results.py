@@ -4,7 +4,6 @@ from telegram import InlineKeyboardButton, InlineKeyboardMarkup, SwitchInlineQue
 from telegram.constants import InlineQueryLimit
 
 from ...classifiers import Amount
-from ...classifiers.text.sentences import sentences
 from ...storage import Ask, digest
 from ..service import Answer
 from ..telegram.formatting import Formatted
@@ -13,15 +12,9 @@ from .keyboards import Action, Row, button, copy_button, keyboard
 from .turn import Turn
 
 MAX_QUERY = InlineQueryLimit.MAX_QUERY_LENGTH
-LONGER_TEXT_BYTES = 80
 REFERENCE = "#moji_"
 
 Shown = tuple[Formatted, InlineKeyboardMarkup | None]
-
-
-def is_longer(text: str) -> bool:
-    """Whether it has room for more than an emoji at its end."""
-    return len(text.encode()) >= LONGER_TEXT_BYTES or len(sentences(text)) > 1
 
 
 def text_in(ask: Ask) -> Formatted:

@@ -1,22 +1,21 @@
 """One update in hand: who sent it, where, and the ways to answer."""
 
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from cachetools import FIFOCache, TTLCache
-from telegram import InlineKeyboardMarkup, Message, Update
+from telegram import Message, Update
 from telegram.constants import CallbackQueryLimit
 
 from ...classifiers import Amount
 from ...storage import Ask, Person
-from ..service import Answer, Caller, Service
-from ..service.records import Decorating
+from ..service import Answer, Caller, Decorating, Question, Service
 from ..tasks import AnyApplication, Queues, Tasks
 from ..telegram.formatting import Formatted
 from ..telegram.groups import GroupRights
-from ..telegram.messages import context_of, formatted_words_of, place_of, words_of
-from ..telegram.outbox import MAX_MESSAGE, Outbox, Sending
+from ..telegram.messages import context_of, place_of, words_of
+from ..telegram.outbox import MAX_MESSAGE, Keyboard, Outbox, Sending, Text
 from ..telegram.rate_limit import RateLimit
 from ..telegram.stickers import StickerPacks
 from ..unicode import clip
@@ -28,6 +27,8 @@ MAX_ALBUMS = 1000
 # Inline queries come with every keystroke. Those without such a pause are one suggestion.
 TYPING_PAUSE_SECONDS = 30
 MAX_TYPING = 10_000
+
+Names = Mapping[str, str]  # what each of our commands is called in this application
 
 
 @dataclass(frozen=True)
@@ -44,18 +45,10 @@ class Installation:
     """What all the updates of one application share."""
 
     def __init__(
-        self,
-        application: AnyApplication,
-        service: Service,
-        features: Features,
-        names: Mapping[str, str],
+        self, application: AnyApplication, service: Service, features: Features, names: Names
     ) -> None:
-        self.bot, self.service, self.features, self.names = (
-            application.bot,
-            service,
-            features,
-            names,
-        )
+        self.bot, self.service = application.bot, service
+        self.features, self.names = features, names
         self.tasks = Tasks(application)
         self.follow_ups = Queues(self.tasks)
         rate_limit = RateLimit(enabled=service.settings.rate_limit)
@@ -64,6 +57,10 @@ class Installation:
         self.packs = StickerPacks(self.bot, self.outbox)
         self.typing_inline: TTLCache[int, None] = TTLCache(MAX_TYPING, TYPING_PAUSE_SECONDS)
         self.captioned_albums: FIFOCache[tuple[int, str | None], None] = FIFOCache(MAX_ALBUMS)
+
+    def translator(self, caller: Caller, of_message: str | None = None) -> Translator:
+        chosen = caller.person.language if caller.person else None
+        return Translator(choose_language(chosen, of_message, caller.language), self.names)
 
 
 def decorating(text: Formatted, amount: Amount = Amount.USUAL) -> Decorating:
@@ -111,15 +108,13 @@ class Turn:
 
     @property
     def say(self) -> Translator:
-        chosen = self.person.language if self.person else None
-        language = choose_language(chosen, self.language, self.caller.language)
-        return Translator(language, self.installation.names)
+        return self.installation.translator(self.caller, self.language)
 
     def words_of(self, message: Message) -> str:
-        return words_of(message, self.bot.username)
+        return self.formatted_words_of(message).text
 
     def formatted_words_of(self, message: Message) -> Formatted:
-        return formatted_words_of(message, self.bot.username)
+        return words_of(message, self.bot.username)
 
     def context_of(self, message: Message) -> str | None:
         return context_of(message, self.bot.id, self.bot.username)
@@ -129,34 +124,33 @@ class Turn:
         chat = self.update.effective_chat
         return await self.service.load(self.caller, chat.id if chat else 0, **ask_fields)
 
+    async def consult(self, question: Question) -> Answer:
+        """From here on, the turn speaks the text's language."""
+        answer = await self.service.answer(question)
+        self.language = answer.suggestion.language
+        return answer
+
     async def answer(
         self, text: str, source: Message, *, personal: bool = True, decorated: bool = False
     ) -> Answer:
         """The suggestion for a message of this chat. It loads the sender too."""
-        service, context = self.service, self.context_of(source)
         how = decorating(self.formatted_words_of(source)) if decorated else None
+        question = Question(self.caller, text, self.chat, self.context_of(source))
+        question = replace(question, personal=personal, decorating=how)
         if self.private:
-            answer = await service.answer(
-                self.caller, text, context=context, personal=personal, decorating=how
-            )
-        else:
-            topic, told = (
-                (self.chat, place_of(self.message).thread),
-                source.edit_date or source.date,
-            )
-            answer = await service.answer_in_group(
-                self.caller, text, topic, told, context, personal=personal, decorating=how
-            )
+            return await self.consult(question)
+        topic, told = (self.chat, place_of(self.message).thread), source.edit_date or source.date
+        answer = await self.service.answer_in_group(question, topic, told)
         self.language = answer.suggestion.language
         return answer
 
     async def recall(self, ask: Ask, text: str) -> Answer:
         """The suggestion that an ask was given, which only a restart makes it compute again."""
-        answer = self.service.asks.answer_to(ask) or await self.service.answer(
-            self.caller, text, self.chat, sober=ask.sober, load=False
-        )
-        self.language = answer.suggestion.language
-        return answer
+        if answer := self.service.asks.answer_to(ask):
+            self.language = answer.suggestion.language
+            return answer
+        question = Question(self.caller, text, self.chat, sober=ask.sober, load=False)
+        return await self.consult(question)
 
     def afterwards(self, job: Callable[[], Awaitable[object]]) -> None:
         """Run beside their next updates, but after what they left to do earlier in this chat."""
@@ -167,18 +161,12 @@ class Turn:
         self.tasks.spawn(self.service.finish_erasing())
 
     def reply(
-        self,
-        text: str | Formatted,
-        keyboard: InlineKeyboardMarkup | None = None,
-        *,
-        asked: bool = True,
+        self, text: Text, keyboard: Keyboard = None, *, asked: bool = True
     ) -> Sending[Message]:
-        reply_to = None if self.private else self.message.id
-        return self.outbox.send(
-            place_of(self.message), text, keyboard, reply_to=reply_to, asked=asked
-        )
+        place, quoted = place_of(self.message), None if self.private else self.message.id
+        return self.outbox.send(place, text, keyboard, reply_to=quoted, asked=asked)
 
-    def acknowledge(self, text: str, keyboard: InlineKeyboardMarkup | None = None) -> None:
+    def acknowledge(self, text: str, keyboard: Keyboard = None) -> None:
         """Confirm in words in private, but with a mere reaction in a group."""
 
         async def in_group() -> None:
@@ -194,7 +182,7 @@ class Turn:
         allowed = await self.rights.allows_reaction(self.chat, NOTED)
         return allowed and bool(await self.outbox.react(self.chat, self.message.id, NOTED))
 
-    async def reply_fleetingly(self, text: str, keyboard: InlineKeyboardMarkup | None) -> bool:
+    async def reply_fleetingly(self, text: str, keyboard: Keyboard) -> bool:
         async def take_away(message: Message) -> None:
             await self.tasks.pause(FLEETING_SECONDS)
             await self.outbox.query(message.delete)
@@ -203,9 +191,7 @@ class Turn:
             self.tasks.spawn(take_away(sent))
         return sent is not None
 
-    def edit(
-        self, text: str | Formatted, keyboard: InlineKeyboardMarkup | None = None
-    ) -> Sending[bool]:
+    def edit(self, text: Text, keyboard: Keyboard = None) -> Sending[bool]:
         """Change the message whose button was pressed."""
         return self.outbox.edit(self.chat, self.message.id, text, keyboard)
 

@@ -1,13 +1,10 @@
 """Every command and every button, and who gets to see which in the menu."""
 
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from enum import Flag, auto
 
-from telegram import BotCommand
-
-from ..conversation.keyboards import Action
-from ..conversation.translator import Translator
+from ..conversation.keyboards import Action, parse_press
 from ..conversation.turn import Features, Turn
 from ..handlers import (
     admin,
@@ -42,6 +39,17 @@ class Command:
     @property
     def groups_only(self) -> bool:
         return self.menu in (Menu.GROUP, Menu.GROUP_ADMIN)
+
+    async def run(self, turn: Turn, argument: str) -> None:
+        if not self.loads_sender:
+            await turn.load()
+        settings = turn.service.settings
+        if self.menu is not Menu.ADMIN or (turn.private and settings.is_admin(turn.person_id)):
+            await self.handler(turn, argument)
+        elif turn.private:
+            turn.tell("admins_only" if settings.admin_ids else "no_admin", id=turn.person_id)
+        elif settings.is_admin(turn.person_id):
+            turn.tell("private_only")  # the answers hold figures and texts that no group should see
 
 
 COMMANDS = (
@@ -80,6 +88,7 @@ class Button:
     numbers: int
     # If so, the first number names who may press it. If not, the handler gets that message's ask.
     owned: bool = False
+    admins_only: bool = False
 
 
 BUTTONS: dict[str, Button] = {
@@ -97,8 +106,8 @@ BUTTONS: dict[str, Button] = {
     Action.SHARE: Button(feedback.share_button, 3, owned=True),
     Action.SET: Button(personal.set_button, 3, owned=True),
     Action.FORGET: Button(personal.forget_button, 2, owned=True),
-    Action.LESSON: Button(lessons.lesson_button, 3, owned=True),
-    Action.RETRAIN: Button(admin.retrain_button, 2, owned=True),
+    Action.LESSON: Button(lessons.lesson_button, 3, owned=True, admins_only=True),
+    Action.RETRAIN: Button(admin.retrain_button, 2, owned=True, admins_only=True),
 }
 
 
@@ -112,9 +121,29 @@ def commands_with(features: Features) -> list[Command]:
     ]
 
 
-def menu_of(
-    commands: Iterable[Command], names: Mapping[str, str], menu: Menu, language: str
-) -> list[BotCommand]:
-    say = Translator(language, names)
-    listed = [command.name for command in commands if command.menu & menu]
-    return [BotCommand(names[name], say(f"menu_{name}")) for name in listed]
+async def press(turn: Turn) -> None:
+    """A button was pressed, or so a client says."""
+    query = turn.update.callback_query
+    assert query is not None
+    language, action, numbers = parse_press(str(query.data))
+    button, is_accessible = BUTTONS.get(action), query.message and query.message.is_accessible
+    if not button or len(numbers) != button.numbers or not is_accessible:
+        await turn.load()
+        turn.tell("expired")
+        return
+    ask = await (turn.load() if button.owned else turn.load(message=numbers[0]))
+    if button.owned and numbers[0] != turn.person_id:
+        turn.tell("not_yours")
+        return
+    if turn.private or button.owned:
+        turn.language = language
+    if button.admins_only and not turn.service.settings.is_admin(turn.person_id):
+        turn.tell("admins_only")
+    elif button.owned:
+        await button.handler(turn, *numbers)
+    elif ask is None or not ask.emoji or (turn.private and ask.text is None):
+        turn.tell("expired")  # or somebody else's text, which a restart has taken with it
+    elif turn.private and ask.asker != turn.person_id:
+        turn.tell("not_yours")
+    else:
+        await button.handler(turn, ask, *numbers[1:])

@@ -12,25 +12,24 @@ from telegram.ext import BaseHandler
 
 from ...storage import StorageError, digest
 from ..alerts import Alert
-from ..conversation.keyboards import PREFIX, parse_press
+from ..conversation.keyboards import PREFIX
 from ..conversation.turn import Installation, Turn
 from ..handlers import admin, feedback, groups, inline, reactions, stickers, suggest
 from ..logs import explain, log
-from ..maintenance.retraining import Outcome
 from ..service import Caller, RepeatedUpdateError
 from ..service.records import CALLER
 from ..tasks import Queues
 from ..telegram.messages import (
-    STAND_INS,
     Invocation,
     command_in,
     mentions,
+    person_of,
     replied_to,
     sender_of,
     text_of,
 )
 from .arrival_order import ArrivalOrder
-from .commands import BUTTONS, Command, Menu, commands_with
+from .commands import Menu, commands_with, press
 
 # With this many updates in hand, no more are taken in.
 MAX_IN_HAND = 512
@@ -51,24 +50,18 @@ class Router(BaseHandler[Update, Any, None]):
     """The one handler that does the work. It returns as soon as the update is in its queue."""
 
     def __init__(self, installation: Installation) -> None:
-        super().__init__(_unused, block=True)
+        super().__init__(self._take_from_host, block=True)
         self._installation, self._features = installation, installation.features
-        self._commands = {
-            installation.names[one.name]: one for one in commands_with(self._features)
-        }
+        self.commands = {installation.names[one.name]: one for one in commands_with(self._features)}
         self._queues = Queues(installation.tasks)
         self._intake, self._in_hand = asyncio.Lock(), asyncio.Semaphore(MAX_IN_HAND)
-        self.arrival_order = ArrivalOrder()
-
-    @property
-    def commands(self) -> frozenset[str]:
-        return frozenset(self._commands)
+        self._arrival_order = ArrivalOrder()
+        self._loop: asyncio.AbstractEventLoop | None = None
 
     def check_update(self, update: object) -> Route | None:
         if not isinstance(update, Update):
             return None
-        user = update.effective_user
-        person = user.id if user and not user.is_bot and user.id not in STAND_INS else None
+        person = person_of(update.effective_user)
         # Business messages are none of these.
         if message := update.message:
             return self._route_message(message)
@@ -82,7 +75,7 @@ class Router(BaseHandler[Update, Any, None]):
             return route if self._features.groups else None
         if query := update.callback_query:
             ours = isinstance(query.data, str) and query.data.startswith(PREFIX)
-            return Route(_press, person, digest(query.id)) if ours else None
+            return Route(press, person, digest(query.id)) if ours else None
         # Update ids can start again, so an id alone would not tell two updates apart.
         if (change := update.message_reaction) and person:
             receipt = digest(update.update_id, person, change.message_id)
@@ -98,13 +91,16 @@ class Router(BaseHandler[Update, Any, None]):
             return Route(inline.guest_message, sender_of(message), digest(message.guest_query_id))
         return None
 
-    async def handle_update(
-        self, update: Update, application: Any, check_result: object, context: Any
-    ) -> None:
-        assert isinstance(check_result, Route)
-        async with self.arrival_order.first(queue_of(update, check_result)):
-            await self.take_in(update, check_result)
-        if not application.running:
+    async def note_arrival(self, update: Update, context: Any) -> None:
+        """For a handler that stands before all of a concurrent host's."""
+        if route := self.check_update(update):
+            self._arrival_order.join(_queue_of(update, route))
+
+    async def _take_from_host(self, update: Update, context: Any) -> None:
+        if route := self.check_update(update):
+            async with self._arrival_order.first(_queue_of(update, route)):
+                await self.take_in(update, route)
+        if not context.application.running:
             # It is stopping, or fed by hand through process_update(): nothing else would wait.
             await self._installation.tasks.idle()
 
@@ -116,7 +112,7 @@ class Router(BaseHandler[Update, Any, None]):
         async with self._intake:  # it is fair, so updates that wait for room keep their order
             await self._installation.outbox.wait_for_room()
             await self._in_hand.acquire()
-            task = self._queues.add(queue_of(update, route), partial(self._run, update, route))
+            task = self._queues.add(_queue_of(update, route), partial(self._run, update, route))
         task.add_done_callback(lambda _: self._in_hand.release())
         task.add_done_callback(lambda _: metrics.latency.observe(monotonic() - arrived))
         return task
@@ -124,11 +120,13 @@ class Router(BaseHandler[Update, Any, None]):
     def watch_alerts(self) -> None:
         """Pass them on to the admins. A host's event loop is known only by now."""
 
-        def report(news: Alert | Outcome) -> None:
-            installation.tasks.spawn(admin.alert_admins(installation, news))
+        def report(alert: Alert) -> None:
+            installation.tasks.spawn(admin.alert_admins(installation, alert))
 
         installation, loop = self._installation, asyncio.get_running_loop()
-        installation.service.alerts.listen(lambda news: loop.call_soon_threadsafe(report, news))
+        if loop is not self._loop:
+            self._loop = loop
+            installation.service.alerts.listen(lambda one: loop.call_soon_threadsafe(report, one))
 
     async def _run(self, update: Update, route: Route) -> None:
         language = update.effective_user.language_code if update.effective_user else None
@@ -205,74 +203,21 @@ class Router(BaseHandler[Update, Any, None]):
     def _command_handler(self, invocation: Invocation, private: bool) -> Handler | None:
         if not self._is_for_us(invocation):
             return None
-        command = self._commands.get(invocation.name)
+        command = self.commands.get(invocation.name)
         if command is None:
             return partial(_tell, "unknown_command") if private and self._features.alone else None
         if private and command.groups_only:
             return partial(_tell, "groups_only")
         if not private and Menu.GROUP_ADMIN in command.menu and not self._features.groups:
             return None
-        return partial(_command, command, invocation.argument)
+        return partial(command.run, argument=invocation.argument)
 
 
-class ArrivalWatcher(BaseHandler[Update, Any, None]):
-    """Stands before all of the host's handlers, and only notes the order of arrival."""
-
-    def __init__(self, router: Router) -> None:
-        super().__init__(_unused, block=True)
-        self._router = router
-
-    def check_update(self, update: object) -> Route | None:
-        return self._router.check_update(update)
-
-    async def handle_update(
-        self, update: Update, application: Any, check_result: object, context: Any
-    ) -> None:
-        assert isinstance(check_result, Route)
-        self._router.arrival_order.join(queue_of(update, check_result))
-
-
-def queue_of(update: Update, route: Route) -> int:
+def _queue_of(update: Update, route: Route) -> int:
     chat = update.effective_chat
     return route.person or (chat.id if chat else 0)
-
-
-async def _command(command: Command, argument: str, turn: Turn) -> None:
-    if not command.loads_sender:
-        await turn.load()
-    await command.handler(turn, argument)
 
 
 async def _tell(key: str, turn: Turn) -> None:
     await turn.load()
     turn.tell(key)
-
-
-async def _press(turn: Turn) -> None:
-    query = turn.update.callback_query
-    assert query is not None
-    press = parse_press(str(query.data))
-    button = BUTTONS.get(press.action) if press else None
-    is_accessible = query.message and query.message.is_accessible
-    if not press or not button or len(press.numbers) != button.numbers or not is_accessible:
-        await _tell("expired", turn)
-        return
-    first, *numbers = press.numbers
-    ask = await (turn.load() if button.owned else turn.load(message=first))
-    if button.owned and first != turn.person_id:
-        turn.tell("not_yours")
-        return
-    if turn.private or button.owned:
-        turn.language = press.language
-    if button.owned:
-        await button.handler(turn, first, *numbers)
-    elif ask is None or not ask.emoji or (turn.private and ask.text is None):
-        turn.tell("expired")  # or somebody else's text, which a restart has taken with it
-    elif turn.private and ask.asker != turn.person_id:
-        turn.tell("not_yours")
-    else:
-        await button.handler(turn, ask, *numbers)
-
-
-async def _unused(update: Update, context: Any) -> None:
-    """A handler must be given a callback, though ours do their work in ``handle_update``."""

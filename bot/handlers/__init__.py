@@ -1,1 +1,1 @@
-"""The conversation itself, one subject a module. ``commands.py`` and ``router.py`` wire it up."""
+"""The conversation itself, one subject a module. ``dispatch/`` wires it up."""

@@ -5,6 +5,7 @@ from ...storage import Ask, Way
 from ..conversation.keyboards import Action, button
 from ..conversation.results import render_decoration, text_in
 from ..conversation.turn import Turn, decorating
+from ..service import Question
 from .suggest import offer_for_command
 
 
@@ -21,14 +22,10 @@ async def decorate_button(turn: Turn, ask: Ask, choice: int) -> None:
         turn.tell("not_yours")
     else:
         amount, say = list(Amount)[choice], turn.say
+        earlier, how = turn.service.asks.answer_to(ask), decorating(text_in(ask), amount)
+        context, personal = earlier.context if earlier else None, ask.asker is not None
         answer = await turn.service.answer(
-            turn.caller,
-            ask.text,
-            turn.chat,
-            turn.service.asks.context_of(ask),
-            sober=ask.sober,
-            personal=ask.asker is not None,
-            decorating=decorating(text_in(ask), amount),
+            Question(turn.caller, ask.text, turn.chat, context, ask.sober, personal, decorating=how)
         )
         back = [button(say, say("button_back"), Action.BACK, ask.message)] * turn.private
         turn.edit(*render_decoration(turn, answer, ask, amount, back))

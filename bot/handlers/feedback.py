@@ -3,12 +3,13 @@
 from collections.abc import Awaitable, Sequence
 from dataclasses import replace
 
-from telegram import InlineKeyboardMarkup, MessageEntity, ReactionTypeEmoji
+from telegram import InlineKeyboardMarkup, Message, MessageEntity, ReactionTypeEmoji
 
 from ...classifiers import MOODS, Label
 from ...storage import Ask, Feedback, StorageError, Via
 from ..conversation.keyboards import (
     Action,
+    ask_behind,
     button,
     consent_row,
     correction_keyboard,
@@ -21,7 +22,7 @@ from ..conversation.results import sending_row, text_in
 from ..conversation.translator import meaning_of
 from ..conversation.turn import Turn
 from ..logs import log
-from ..service import Answer
+from ..service import Answer, Question
 from ..service.use_cases import MAX_LABEL_EMOJI, UNREADABLE, usable_label
 from ..telegram.formatting import Formatted
 from ..telegram.messages import Place, is_from, place_of, replied_to, text_of
@@ -36,7 +37,7 @@ async def feedback_command(turn: Turn, argument: str) -> None:
     target, label = replied_to(turn.message), usable_label(argument)
     ours = target is not None and is_from(target, turn.bot.id)
     if target:
-        ask = await (turn.load(reply=target.id) if ours else turn.load(message=target.id))
+        ask = await (_load_behind(turn, target) if ours else turn.load(message=target.id))
     elif turn.person_id is not None:
         ask = await turn.load(thread=place_of(turn.message).thread, asker=turn.person_id)
     else:
@@ -51,10 +52,8 @@ async def feedback_command(turn: Turn, argument: str) -> None:
         turn.tell("too_old" if target or ask else "nothing_to_correct")
     elif text := turn.words_of(target):
         context, sober = turn.context_of(target), bool(ask and ask.sober)
-        answer = await turn.service.answer(
-            turn.caller, text, turn.chat, context, sober=sober, load=False
-        )
-        turn.language = answer.suggestion.language
+        question = Question(turn.caller, text, turn.chat, context, sober, load=False)
+        answer = await turn.consult(question)
         await _take_label(turn, new_ask(turn, answer, target, turn.person_id), answer, label)
     else:
         turn.tell("no_text")
@@ -64,7 +63,7 @@ async def private_reply(turn: Turn) -> None:
     """Bare emoji in reply to a suggestion are a correction; anything else is a new message."""
     target, label = replied_to(turn.message), usable_label(text_of(turn.message))
     is_label = label and not label.mood and not turn.message.forward_origin
-    if not (target and is_label and (ask := await turn.load(reply=target.id))):
+    if not (target and is_label and (ask := await _load_behind(turn, target))):
         await private_message(turn)
     elif ask.text:
         await _take_label(turn, ask, await turn.recall(ask, ask.text), label)
@@ -150,6 +149,12 @@ async def pick_silently(turn: Turn, person: int, ask: Ask, emoji: str, via: Via)
     await turn.service.pick(person, ask, emoji, via, asks_consent=asking)
     if asking:
         _ask_consent_in_private(turn, person)
+
+
+async def _load_behind(turn: Turn, suggestion: Message) -> Ask | None:
+    """By its buttons if they tell, since a crash can lose the note of which reply it was."""
+    message = ask_behind(suggestion) if is_from(suggestion, turn.bot.id) else None
+    return await (turn.load(message=message) if message else turn.load(reply=suggestion.id))
 
 
 async def _take_label(turn: Turn, ask: Ask, answer: Answer, label: Label | None) -> None:
@@ -251,11 +256,8 @@ def _asks_consent(turn: Turn) -> bool:
 def _ask_consent_in_private(turn: Turn, person: int) -> None:
     """Telegram refuses this for somebody who has never started the bot."""
     here = turn.update.callback_query and turn.private
-    place, question = (
-        place_of(turn.message) if here else Place(person),
-        consent_row(turn.say, person),
-    )
-    sending = turn.outbox.send(place, turn.say("consent"), keyboard(question))
+    place = place_of(turn.message) if here else Place(person)
+    sending = turn.outbox.send(place, turn.say("consent"), keyboard(consent_row(turn.say, person)))
     _unless_delivered_ask_again(turn, person, sending)
 
 

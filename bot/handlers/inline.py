@@ -14,10 +14,9 @@ from telegram import (
 from ...classifiers import parse_label
 from ...classifiers.text.emoji import emoji_in
 from ...storage import Via, Way
-from ..conversation.results import MAX_QUERY, REFERENCE, is_longer
+from ..conversation.results import MAX_QUERY, REFERENCE
 from ..conversation.turn import Turn, decorating
-from ..service import Answer
-from ..service.records import Decorating
+from ..service import Answer, Question
 from ..service.use_cases import loose_ask
 from ..telegram.formatting import Formatted
 from ..telegram.messages import replied_to
@@ -25,7 +24,7 @@ from ..telegram.outbox import NO_PREVIEW
 from ..unicode import clip, storable, utf16_length
 from . import stickers
 from .feedback import pick_silently
-from .suggest import is_stale, suggestion_text
+from .suggest import is_longer, is_stale, suggestion_text
 
 START_PARAMETER = "inline"
 MAX_STICKERS = 10
@@ -63,7 +62,7 @@ async def _suggest(turn: Turn, query: InlineQuery, text: Formatted) -> None:
     # Telegram cuts a longer query short, and sending that would lose the end of their message.
     cut = utf16_length(query.query) >= MAX_QUERY
     how = decorating(text) if is_longer(text.text) and not cut else None
-    answer = await _answer(turn, text.text, how=how)
+    answer = await turn.consult(Question(turn.caller, text.text, decorating=how))
     shown = tuple(offer.emoji for offer in answer.suggestion.emoji)
     turn.tasks.spawn(finish())  # a sticker pack may have to be fetched
     if shown:
@@ -99,7 +98,8 @@ async def chosen_result(turn: Turn) -> None:
     chosen, person = turn.update.chosen_inline_result, turn.person_id
     if chosen is None or person is None or len(emoji := parse_label(chosen.result_id).emoji) != 1:
         return
-    ask = loose_ask(person, await _answer(turn, chosen.query.strip()), turn.caller.receipt or 0)
+    answer = await turn.consult(Question(turn.caller, chosen.query.strip()))
+    ask = loose_ask(person, answer, turn.caller.receipt or 0)
     await pick_silently(turn, person, ask, emoji[0], Via.INLINE)
 
 
@@ -109,22 +109,14 @@ async def guest_message(turn: Turn) -> None:
         return
     source = target if target and not turn.words_of(message) else message
     text = turn.words_of(source)
-    answer = await _answer(turn, text, turn.context_of(source))
+    # Without a chat: a guest message's chat id can be that of a group which it is not in.
+    answer = await turn.consult(Question(turn.caller, text, context=turn.context_of(source)))
     said = suggestion_text(turn, answer.suggestion, with_emoji=True) if text else None
     said = said or turn.say("guest_usage")
     result = _article("guest", Formatted(said), said.partition("\n")[0])
     turn.outbox.query(partial(message.answer_guest_query, result))
     if answer.suggestion.emoji:
         await turn.service.count(Way.GUEST, answer, turn.person_id)
-
-
-async def _answer(
-    turn: Turn, text: str, context: str | None = None, how: Decorating | None = None
-) -> Answer:
-    """Without a chat: a guest message's chat id can be that of a group which it is not in."""
-    answer = await turn.service.answer(turn.caller, text, context=context, decorating=how)
-    turn.language = answer.suggestion.language
-    return answer
 
 
 def _article(result_id: str, said: Formatted, title: str) -> InlineQueryResult:

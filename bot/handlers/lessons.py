@@ -10,7 +10,6 @@ from ..conversation.keyboards import Action, button, keyboard
 from ..conversation.reports import describe_lesson
 from ..conversation.turn import Turn
 from ..unicode import clip
-from .admin import admins_only
 
 MAX_EXAMPLE = 200
 
@@ -23,7 +22,6 @@ class Choice(IntEnum):
     BLOCK = 4
 
 
-@admins_only
 async def lessons_command(turn: Turn, argument: str) -> None:
     lessons = await asyncio.to_thread(turn.service.lessons.all)
     if lessons:
@@ -33,10 +31,7 @@ async def lessons_command(turn: Turn, argument: str) -> None:
 
 
 async def lesson_button(turn: Turn, person: int, wanted: int, choice: int) -> None:
-    service, review, say = turn.service, turn.service.lessons, turn.say
-    if not service.settings.is_admin(person):
-        turn.tell("admins_only")
-        return
+    review, say = turn.service.lessons, turn.say
     lessons = await asyncio.to_thread(review.all)
     at = next((at for at, one in enumerate(lessons) if int(one.id, 16) == wanted), None)
     if at is None or choice >= len(Choice):

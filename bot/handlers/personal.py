@@ -130,7 +130,7 @@ async def _set(turn: Turn, person: int, name: str, value: Any) -> str:
         await turn.service.set_consent(person, value, wait=False)
         turn.finish_erasing()
     else:
-        await turn.service.change_settings(person, **{name: value})
+        await turn.service.edit_setting(person, name, lambda _: value)
     turn.caller.person = replace(turn.person or Person(person), **{name: value})
     if name == "skin_tone":
         return turn.say("tone_set", sample=TONE_SAMPLES[value])

@@ -5,7 +5,7 @@ from datetime import timedelta
 from ...classifiers import Label, as_reaction
 from ...storage import SOBER_TIME, Ask, Group, Mode, Way, now
 from ..conversation.turn import Turn
-from ..service import Answer
+from ..service import Answer, Question
 from ..service.groups import cooldown_of
 from ..service.unasked import Worth, is_fit_unasked, reactions_for, worth_of
 from ..telegram.messages import command_in, mentions, replied_to, text_of
@@ -103,7 +103,7 @@ async def remove_reaction(turn: Turn) -> None:
         turn.tell("reaction_usage")
     elif await is_allowed(turn):
         if text := turn.words_of(target):
-            answer = await turn.service.answer(turn.caller, text, load=False)
+            answer = await turn.service.answer(Question(turn.caller, text, load=False))
             await turn.service.groups.correct(turn.chat, answer.key, None)
         await _set_reaction(turn, target.id, None)
 

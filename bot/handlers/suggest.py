@@ -6,9 +6,10 @@ from datetime import timedelta
 from telegram import InlineKeyboardMarkup, Message
 
 from ...classifiers import Amount, Status, Suggestion
+from ...classifiers.text.sentences import sentences
 from ...storage import Ask, Way, now
 from ..conversation.keyboards import Action, button, correction_keyboard, suggestion_keyboard
-from ..conversation.results import Shown, is_longer, render_decoration, text_in
+from ..conversation.results import Shown, render_decoration, text_in
 from ..conversation.turn import Turn
 from ..service import Answer
 from ..telegram.formatting import Formatted
@@ -19,6 +20,7 @@ from ..telegram.outbox import Sending
 STALE_AFTER = timedelta(hours=1)
 # An album comes item by item, and any of them may have the caption.
 ALBUM_SECONDS = 1.5
+LONGER_TEXT_BYTES = 80
 _WITHOUT_EMOJI = {
     Status.EMPTY: "empty",
     Status.NO_WORDS: "no_words",
@@ -117,7 +119,7 @@ async def present(turn: Turn, answer: Answer, ask: Ask, *, asked: bool = True) -
 def note_reply(turn: Turn, ask: Ask, sending: Sending[Message]) -> None:
     async def note() -> None:
         if sent := await sending:
-            await turn.service.asks.note_reply(ask, sent.id)
+            turn.service.asks.note_reply(ask, sent.id)
 
     turn.afterwards(note)
 
@@ -184,6 +186,11 @@ def _keyboard(
     if turn.private and turn.person and turn.person.packs and not answer.is_delicate:
         extras.append(button(say, say("button_stickers"), Action.STICKERS, ask.message))
     return suggestion_keyboard(say, ask, extras, expanded=expanded)
+
+
+def is_longer(text: str) -> bool:
+    """Whether it has room for more than an emoji at its end."""
+    return len(text.encode()) >= LONGER_TEXT_BYTES or len(sentences(text)) > 1
 
 
 def is_stale(message: Message) -> bool:

@@ -31,20 +31,20 @@ class Housekeeping:
         self,
         settings: Settings,
         store: Store,
-        retrainer: Retrainer,
+        lessons: Lessons,
         suggester: Suggester,
         alerts: Alerts,
         metrics: Metrics,
     ) -> None:
         self._alerts, self._metrics = alerts, metrics
-        self._settings, self._store, self._retrainer = settings, store, retrainer
+        self._settings, self._store, self._lessons = settings, store, lessons
         self._suggester: Suggester | None = suggester  # until the versions are checked against it
         self._eraser = ThreadPoolExecutor(1, thread_name_prefix="mojimate-eraser")
         self._closed = threading.Event()
         self._next_scrub = self._next_rebuild = 0.0
         self._rebuilder: threading.Thread | None = None
         self._announcing = threading.RLock()
-        self._lessons = Lessons(store, settings.versions)
+        self.retrainer = Retrainer(settings)
         active = settings.versions.active()
         self._announced = {lesson.id for lesson in active.lessons} if active else set()
         self._thread = threading.Thread(
@@ -67,7 +67,7 @@ class Housekeeping:
         if not self._announcing.acquire(timeout=RETRAIN_LOCK_WAIT_SECONDS):
             raise RetrainRunningError
         try:
-            outcome = self._retrainer.run(progress)
+            outcome = self.retrainer.run(progress)
             self._announce_lessons(known_to=admin)
             return outcome
         finally:
@@ -77,7 +77,7 @@ class Housekeeping:
         self._closed.set()
         self._thread.join()
         self._eraser.shutdown()
-        self._retrainer.stop()
+        self.retrainer.stop()
         if self._rebuilder:
             self._rebuilder.join()
 
@@ -142,7 +142,7 @@ class Housekeeping:
 
     def _rebuild(self) -> None:
         try:
-            outcome = self._retrainer.run(log.debug, rebuild=True)
+            outcome = self.retrainer.run(log.debug, rebuild=True)
         except RetrainRunningError:
             return  # the next round will try again
         except (MojimateError, OSError) as error:
@@ -154,4 +154,5 @@ class Housekeeping:
             return
         if outcome.rebuilt:
             log.info("Rebuilt %s: %s.", outcome.rebuilt, outcome.refusal or "it is in use")
-            self._alerts.tell(outcome)
+            values = {"name": outcome.rebuilt, "count": outcome.used}
+            self._alerts.tell(Alert(outcome.rebuild_key, values))

@@ -22,6 +22,7 @@ STOP_GRACE_SECONDS = 30
 # One thread at a low priority, so that answers come first. The lowest would starve it.
 NICENESS = 5
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+SETTINGS_NEEDED = {"admin_ids", "data_dir", "classifier", "sentiment"}
 
 Progress = Callable[[str], None]
 
@@ -41,6 +42,13 @@ class Outcome:
     after: dict[str, float] = field(default_factory=dict)
     examples: list[dict[str, Any]] = field(default_factory=list)
     lessons: list[Lesson] = field(default_factory=list)  # the new ones, or all if not promoted
+
+    @property
+    def rebuild_key(self) -> str:
+        """The line of the catalogue that tells how a rebuild went."""
+        if self.promoted:
+            return "rebuilt"
+        return "rebuilt_nothing_left" if self.refusal == "nothing_to_learn" else "rebuilt_refused"
 
     @classmethod
     def from_json(cls, facts: dict[str, Any]) -> "Outcome":
@@ -148,7 +156,7 @@ class Retrainer:
         settings = self._settings
         with process.stdin as request:
             # Through a pipe, since the database's address can hold a password.
-            values = settings.model_dump(mode="json", include={*_NEEDED})
+            values = settings.model_dump(mode="json", include=SETTINGS_NEEDED)
             url = settings.database_url and settings.database_url.get_secret_value()
             json.dump(values | {"database_url": url}, request)
         for line in process.stdout:
@@ -164,9 +172,6 @@ class Retrainer:
         raise MojimateError(f"The retraining process ended early, with status {process.wait()}.")
 
 
-_NEEDED = ("admin_ids", "data_dir", "classifier", "sentiment")
-
-
 def _serve_parent() -> None:
     if hasattr(os, "nice"):
         os.nice(NICENESS)
@@ -179,9 +184,8 @@ def _serve_parent() -> None:
     try:
         # Every setting that matters is the parent's, whatever has happened to .env since.
         settings = Settings.load(_env_file=None, **json.load(sys.stdin))
-        outcome = retrain_now(
-            settings, lambda stage: tell(stage=stage), rebuild="rebuild" in sys.argv
-        )
+        rebuild = "rebuild" in sys.argv
+        outcome = retrain_now(settings, lambda stage: tell(stage=stage), rebuild=rebuild)
         tell(outcome=asdict(outcome))
     except RetrainRunningError:
         tell(running=True)

@@ -1,28 +1,15 @@
 """Answers a batch of questions, each with its asker's memory. It runs in the batcher's thread."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 
 from ...classifiers import Doc, Memory, Request, Suggester, as_reaction, read
 from ...classifiers.languages import default_language
 from ...classifiers.ranking.paraphrase import LONGEST_TEXT, paraphrased
 from ...classifiers.text.doc import key_of
-from ...storage import Correction, Group, Mode, Person, StorageError, Store, digest
-from .records import Answer, Caller, Decorating
+from ...storage import Correction, Mode, Person, StorageError, Store, digest
+from .records import Answer, Caller, Question
 
 NO_CORRECTION: Correction = ((), None)
-
-
-@dataclass(frozen=True)
-class Question:
-    caller: Caller
-    text: str
-    context: str | None
-    group: Group
-    sober: bool
-    personal: bool
-    load: bool
-    decorating: Decorating | None
 
 
 def wording(owner: int, key: str) -> int:

@@ -13,6 +13,8 @@ from .records import CALLER, Caller
 
 # How long a suggestion waits for another program's write before it goes out unrecorded.
 QUICK_PAUSES_SECONDS = (0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.4)
+# So long does a deferred write wait for a transaction to share.
+DEFER_SECONDS = 2
 COMPLAINT_INTERVAL_SECONDS = 60
 
 Result = TypeVar("Result")
@@ -27,6 +29,8 @@ class AsyncStore:
         self._next_complaint = 0.0
         self._gathered: list[Callable[[], object]] = []
         self._recording: asyncio.Task[bool] | None = None
+        self._deferred: list[Callable[[], object]] = []
+        self._timer: asyncio.TimerHandle | None = None
 
     async def read(self, function: Callable[[], Result]) -> Result:
         def transaction() -> Result:
@@ -36,6 +40,13 @@ class AsyncStore:
         if self._store.database.is_local:
             return transaction()  # it waits for no lock, and a thread would cost more than it does
         return await asyncio.to_thread(transaction)
+
+    async def read_if_possible(self, function: Callable[[], Result]) -> Result | None:
+        try:
+            return await self.read(function)
+        except StorageError as error:
+            self._complain(error)
+            return None
 
     async def commit(self, function: Callable[[], Result]) -> Result:
         """Once this returns, the change is on the disk and the person may be thanked."""
@@ -57,22 +68,41 @@ class AsyncStore:
         Those that gather while one transaction is under way share the next.
         """
         caller = CALLER.get() if is_effect else None
-        if not self._gathered or self._recording is None:
-            self._recording = asyncio.create_task(self._record_gathered(self._recording))
-        self._gathered.append(self._with_receipt(function, caller))
-        saved = await asyncio.shield(self._recording)
+        saved = await asyncio.shield(self._gather(self._with_receipt(function, caller)))
         if caller and saved:
             caller.receipt = None
         return saved
 
-    def complain(self, error: StorageError) -> None:
-        if monotonic() >= self._next_complaint:
-            self._next_complaint = monotonic() + COMPLAINT_INTERVAL_SECONDS
-            log.warning("%s Suggestions go on without it.", error)
+    def defer(self, function: Callable[[], None]) -> None:
+        """A write that can wait for the next ``record``, which under load is never far off."""
+        self._deferred.append(function)
+        if self._timer is None:
+            loop = asyncio.get_running_loop()
+            self._timer = loop.call_later(DEFER_SECONDS, self._gather, lambda: None)
+
+    async def flush(self) -> None:
+        if self._deferred:
+            await self._gather(lambda: None)
+        elif self._recording:
+            await self._recording
 
     def close(self) -> None:
         self._writer.shutdown()
         self._store.close()
+
+    def _gather(self, write: Callable[[], object]) -> asyncio.Task[bool]:
+        if not self._gathered or self._recording is None:
+            self._recording = asyncio.create_task(self._record_gathered(self._recording))
+        if self._timer:
+            self._timer.cancel()
+        self._gathered += [*self._deferred, write]
+        self._deferred, self._timer = [], None
+        return self._recording
+
+    def _complain(self, error: StorageError) -> None:
+        if monotonic() >= self._next_complaint:
+            self._next_complaint = monotonic() + COMPLAINT_INTERVAL_SECONDS
+            log.warning("%s Suggestions go on without it.", error)
 
     async def _record_gathered(self, earlier: asyncio.Task[bool] | None) -> bool:
         if earlier:
@@ -85,7 +115,7 @@ class AsyncStore:
                 return True
             except StorageError as error:
                 if not isinstance(error, StorageBusyError) or not (pause := next(pauses, None)):
-                    self.complain(error)
+                    self._complain(error)
                     if not isinstance(error, StorageBusyError):  # that is a moment's wait
                         self._on_failure(error)
                     return False

@@ -1,25 +1,22 @@
-"""Recent suggestions: in the database, and in memory what may not or could not be put there."""
+"""Recent suggestions: in the database, and the latest in memory too, with what it may not hold."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from cachetools import FIFOCache, TTLCache
+from cachetools import TTLCache
 
-from ...storage import ASK_LIFETIME, Ask, StorageError, Store, Way, now
+from ...storage import ASK_LIFETIME, Ask, Store, Way, now
 from .async_store import AsyncStore
 from .records import Answer
 
 MAX_IN_MEMORY = 2000
 
-Key = tuple[int, int]  # chat and message
-
 
 class RecentAsks:
     def __init__(self, store: Store, database: AsyncStore) -> None:
         self._asks, self._count, self._database = store.asks, store.statistics.count, database
-        self._whole: TTLCache[Key, tuple[Ask, Answer]]
-        self._whole = TTLCache(MAX_IN_MEMORY, ASK_LIFETIME.total_seconds())
-        self._unsaved: FIFOCache[Key, Ask] = FIFOCache(MAX_IN_MEMORY)
+        self._latest: dict[tuple[int, int], tuple[Ask, Answer]] = {}  # by chat and message
         # Texts with their emoji and formatting, by the person and the query that will fetch them.
         self.results: TTLCache[tuple[int, str], tuple[str, list[dict[str, Any]]]]
         self.results = TTLCache(MAX_IN_MEMORY, ASK_LIFETIME.total_seconds())
@@ -30,54 +27,46 @@ class RecentAsks:
             if shown:
                 self._count(shown, ask.version, ask.asker)
 
-        key = ask.chat, ask.message
-        self._whole[key] = ask, answer
-        if await self._database.record(add):
-            self._unsaved.pop(key, None)
-        else:
-            self._unsaved[key] = ask
+        if earlier := self._latest.get((ask.chat, ask.message)):
+            ask = replace(ask, reply=earlier[0].reply)  # it may have been sent during an edit
+        self._latest[ask.chat, ask.message] = ask, answer
+        self._expire()
+        await self._database.record(add)
 
-    async def note_reply(self, ask: Ask, reply: int) -> None:
-        key = ask.chat, ask.message
-        saved = await self._database.record(lambda: self._asks.set_reply(ask, reply))
-        if key in self._whole and (key in self._unsaved or not saved):
-            self._unsaved[key] = replace(self._whole[key][0], reply=reply)
+    def note_reply(self, ask: Ask, reply: int) -> None:
+        if kept := self._latest.get((ask.chat, ask.message)):
+            self._latest[ask.chat, ask.message] = replace(kept[0], reply=reply), kept[1]
+        self._database.defer(partial(self._asks.set_reply, ask, reply))
 
     async def find(self, chat: int, **fields: int) -> Ask | None:
-        try:
-            stored = await self._database.read(lambda: self._asks.latest(chat, **fields))
-        except StorageError:
-            stored = None
+        stored = await self._database.read_if_possible(partial(self._asks.latest, chat, **fields))
         return self.complete(stored, chat, **fields)
 
     def complete(self, stored: Ask | None, chat: int, /, **fields: int) -> Ask | None:
-        """What the database found, or a newer ask that it lacks, with the text that it omits."""
+        """The newest ask with these fields. Memory's copy comes first, since it has the text."""
         found = [
             ask
-            for ask in self._unsaved.values()
+            for ask, _ in self._latest.values()
             if ask.chat == chat
             and all(getattr(ask, name) == value for name, value in fields.items())
             and ask.created > now() - ASK_LIFETIME
         ]
-        ask = max(filter(None, [*found, stored]), key=lambda ask: ask.message, default=None)
-        if ask and (whole := self._whole.get((chat, ask.message))):
-            return replace(whole[0], reply=ask.reply)
-        return ask
+        return max(filter(None, [*found, stored]), key=lambda ask: ask.message, default=None)
 
     def answer_to(self, ask: Ask) -> Answer | None:
-        whole = self._whole.get((ask.chat, ask.message))
-        return whole[1] if whole else None
-
-    def context_of(self, ask: Ask) -> str | None:
-        answer = self.answer_to(ask)
-        return answer.context if answer else None
+        kept = self._latest.get((ask.chat, ask.message))
+        return kept[1] if kept else None
 
     def forget(self, person: int) -> None:
         for query in [query for query in self.results if query[0] == person]:
             del self.results[query]
-        for key, (ask, _) in list(self._whole.items()):
+        for key, (ask, _) in list(self._latest.items()):
             if person in (ask.asker, ask.author):
-                del self._whole[key]
-        for key, ask in list(self._unsaved.items()):
-            if person in (ask.asker, ask.author):
-                del self._unsaved[key]
+                del self._latest[key]
+
+    def _expire(self) -> None:
+        while self._latest:
+            key, (oldest, _) = next(iter(self._latest.items()))
+            if len(self._latest) <= MAX_IN_MEMORY and oldest.created > now() - ASK_LIFETIME:
+                return
+            del self._latest[key]

@@ -1,11 +1,11 @@
 """Who calls the service, and what it answers."""
 
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ...classifiers import Amount, Decoration, Suggestion
-from ...storage import Person
+from ...storage import Group, Person
 
 
 class RepeatedUpdateError(Exception):
@@ -32,6 +32,19 @@ class Decorating(NamedTuple):
     amount: Amount = Amount.USUAL
     protected: tuple[tuple[int, int], ...] = ()
     limit: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    caller: Caller
+    text: str
+    chat: int | None = None  # whose words and bans apply, if it is a group
+    context: str | None = None
+    sober: bool = False
+    personal: bool = True  # with the caller's own corrections, habits and words
+    load: bool = True  # the caller, on the way; not if that has been done
+    decorating: Decorating | None = None
+    group: Group = field(default_factory=lambda: Group(0))  # the service fills it in
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,21 +18,20 @@ from ...classifiers import (
     parse_label,
 )
 from ...classifiers.ranking.paraphrase import forget_texts
-from ...storage import Ask, Feedback, Group, StorageError, Via, Way
+from ...storage import Ask, Feedback, StorageError, Via, Way
 from ..alerts import Alerts
 from ..data_folder import hold_bot_lock, open_store
 from ..maintenance.housekeeping import Housekeeping
 from ..maintenance.lessons import Lessons
-from ..maintenance.retraining import Retrainer
 from ..metrics import Metrics
 from ..settings import Settings
 from ..unicode import storable
-from .answering import Question, answer_all, recall, wording
+from .answering import answer_all, recall, wording
 from .async_store import AsyncStore
-from .batcher import Batcher, CrashLog
+from .batcher import Batcher
 from .groups import GroupState, Topic
 from .recent_asks import RecentAsks
-from .records import CALLER, Answer, Caller, Decorating, RepeatedUpdateError
+from .records import CALLER, Answer, Caller, Decorating, Question, RepeatedUpdateError
 
 MAX_LABEL_EMOJI = 5
 MAX_LABEL_LENGTH = 200
@@ -70,14 +69,13 @@ class Service:
             self.groups = GroupState(self.store, self._database)
             self.suggester = settings.load_suggester()
             self.lessons = Lessons(self.store, settings.versions)
-            self.retrainer = Retrainer(settings)
             self.housekeeping = Housekeeping(
-                settings, self.store, self.retrainer, self.suggester, self.alerts, self.metrics
+                settings, self.store, self.lessons, self.suggester, self.alerts, self.metrics
             )
             opened.callback(self.housekeeping.close)
             self._opened = opened.pop_all()
-        crash_log = CrashLog(settings.data_dir / "in-hand" if exclusive else None)
-        self._batcher = Batcher(partial(answer_all, self.store, self.suggester), crash_log)
+        crash_file = settings.data_dir / "in-hand" if exclusive else None
+        self._batcher = Batcher(partial(answer_all, self.store, self.suggester), crash_file)
 
     @classmethod
     @asynccontextmanager
@@ -90,6 +88,7 @@ class Service:
 
     async def close(self) -> None:
         self.alerts.listen(None)
+        await self._database.flush()
         await asyncio.to_thread(self._opened.close)
 
     async def suggest(
@@ -100,7 +99,7 @@ class Service:
         context: str | None = None,
     ) -> Suggestion:
         """Suggest emoji, with that user's and that group's memory. Stores nothing."""
-        return (await self.answer(Caller(user_id), text, chat_id, context)).suggestion
+        return (await self.answer(Question(Caller(user_id), text, chat_id, context))).suggestion
 
     async def decorate(
         self,
@@ -110,7 +109,8 @@ class Service:
         context: str | None = None,
     ) -> str:
         """The whole text, with emoji where a person would put them. Stores nothing."""
-        answer = await self.answer(Caller(user_id), text, chat_id, context, decorating=Decorating())
+        question = Question(Caller(user_id), text, chat_id, context, decorating=Decorating())
+        answer = await self.answer(question)
         assert answer.decoration is not None
         return answer.decoration.decorated
 
@@ -119,7 +119,7 @@ class Service:
         parsed = usable_label(storable(label))
         if parsed is None:
             raise MojimateError("A label is up to five emoji, a mood, or both: 'negative 😭'.")
-        answer = await self.answer(Caller(user_id), text)
+        answer = await self.answer(Question(Caller(user_id), text))
         if answer.suggestion.status in UNREADABLE:
             raise MojimateError("The text has no words that Mojimate can learn from.")
         return await self.correct(user_id, loose_ask(user_id, answer, own=own), answer, parsed)
@@ -162,67 +162,31 @@ class Service:
             recall(self.store, caller)
             return self.store.asks.latest(chat, **ask_fields) if ask_fields else None
 
-        try:
-            stored = await self._database.read(read_both)
-        except StorageError as error:
-            self._database.complain(error)
-            stored = None
+        stored = await self._database.read_if_possible(read_both)
         if caller.repeated:
             raise RepeatedUpdateError
         return self.asks.complete(stored, chat, **ask_fields) if ask_fields else None
 
-    async def answer(
-        self,
-        caller: Caller,
-        text: str,
-        chat: int | None = None,
-        context: str | None = None,
-        *,
-        sober: bool = False,
-        personal: bool = True,
-        load: bool = True,
-        decorating: Decorating | None = None,
-    ) -> Answer:
-        """A suggestion. It loads the caller on the way, unless told that this has been done."""
-        group = Group(0)
-        if chat is not None and chat < 0:
+    async def answer(self, question: Question) -> Answer:
+        text, context = storable(question.text), question.context and storable(question.context)
+        question = replace(question, text=text, context=context)
+        if question.chat is not None and question.chat < 0:
             with suppress(StorageError):
-                group = await self.groups.get(chat)
-        question = Question(
-            caller,
-            storable(text),
-            context and storable(context),
-            group,
-            sober,
-            personal,
-            load,
-            decorating,
-        )
-        answer = await self._batcher.run(question, len(text) + len(context or ""), caller.update)
-        if caller.repeated:
+                question = replace(question, group=await self.groups.get(question.chat))
+        answer = await self._batcher.run(question)
+        if question.caller.repeated:
             raise RepeatedUpdateError
         return answer
 
-    async def answer_in_group(
-        self,
-        caller: Caller,
-        text: str,
-        topic: Topic,
-        told: datetime,
-        context: str | None,
-        *,
-        personal: bool,
-        decorating: Decorating | None = None,
-    ) -> Answer:
+    async def answer_in_group(self, question: Question, topic: Topic, told: datetime) -> Answer:
         """Grave news keeps its topic sober for a while, whatever replies to what."""
         await self.groups.note_presence(topic[0], told)
-        ask = partial(self.answer, caller, text, topic[0], context, personal=personal)
         # Soberness is left out at first, or it would count as grave news and never end.
-        answer = await ask(decorating=decorating)
+        answer = await self.answer(question)
         if (answer.decoration or answer.suggestion).grave or answer.suggestion.self_harm:
             await self.groups.note_grave_news(topic, told)
         elif self.groups.is_sober(topic):
-            return await ask(decorating=decorating, sober=True)
+            return await self.answer(replace(question, sober=True))
         return answer
 
     async def count(self, way: Way, answer: Answer, asker: int | None) -> None:
@@ -254,9 +218,6 @@ class Service:
 
     async def ask_consent_again(self, person: int) -> None:
         await self._database.record(lambda: self.store.people.ask_again(person))
-
-    async def change_settings(self, person: int, **settings: Any) -> None:
-        await self._database.commit(lambda: self.store.people.change(person, **settings))
 
     async def edit_setting(self, person: int, name: str, edit: Callable[[Any], Any]) -> None:
         await self._database.commit(lambda: self.store.people.edit(person, name, edit))

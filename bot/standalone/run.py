@@ -86,9 +86,8 @@ class StandaloneBot:
         """Run until ``stop`` is set, then finish the work in hand."""
         async with AsyncExitStack() as stack:
             stack.push_async_callback(self._shut_down)
-            if self._settings.health_port:
-                health = serve_health(self._settings, self.moji.service, self._source.is_healthy)
-                stack.callback(health.stop)
+            if port := self._settings.health_port:
+                stack.callback(serve_health(self.moji.service, port, self._source.is_healthy).stop)
             receiving, stopping = map(asyncio.create_task, (self._receive(), stop.wait()))
             await asyncio.wait([receiving, stopping], return_when=asyncio.FIRST_COMPLETED)
             stopping.cancel()

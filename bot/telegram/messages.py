@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from telegram import Message, MessageEntity
+from telegram import Message, MessageEntity, User
 
 from ..unicode import storable, utf16
 from .formatting import CODE_FENCES, Formatted
@@ -57,17 +57,14 @@ def text_of(message: Message) -> str:
     return formatted_text_of(message).text
 
 
-def formatted_words_of(message: Message, username: str) -> Formatted:
+def words_of(message: Message, username: str) -> Formatted:
     """A message's text without the command or mention that addressed it to the bot."""
     text = formatted_text_of(message)
     if command := command_in(message):
         start = text.text.rindex(command.argument)
         return text.cut(start + len(command.argument), len(text.text)).cut(0, start)
-    return without_mention(text, username) if "@" in text.text else text
-
-
-def words_of(message: Message, username: str) -> str:
-    return formatted_words_of(message, username).text
+    mention = re.compile(rf" ?@{re.escape(username)}\b[,:，：]?", re.IGNORECASE | re.ASCII)
+    return text.without(mention).stripped()
 
 
 def context_of(message: Message, bot: int, username: str) -> str | None:
@@ -77,7 +74,7 @@ def context_of(message: Message, bot: int, username: str) -> str | None:
         return None
     if message.quote:
         return storable(message.quote.text)
-    return words_of(target, username) if target else None
+    return words_of(target, username).text if target else None
 
 
 def command_in(message: Message) -> Invocation | None:
@@ -102,11 +99,6 @@ def mentions(message: Message, username: str) -> bool:
     )
 
 
-def without_mention(text: Formatted, username: str) -> Formatted:
-    mention = re.compile(rf" ?@{re.escape(username)}\b[,:，：]?", re.IGNORECASE | re.ASCII)
-    return text.without(mention).stripped()
-
-
 def replied_to(message: Message) -> Message | None:
     """In a forum's topic and in a post's comments, every message poses as a reply to the root."""
     target = message.reply_to_message
@@ -118,12 +110,13 @@ def is_from(message: Message, account: int) -> bool:
     return message.from_user is not None and message.from_user.id == account
 
 
+def person_of(user: User | None) -> int | None:
+    return user.id if user and not user.is_bot and user.id not in STAND_INS else None
+
+
 def sender_of(message: Message) -> int | None:
     """The person who sent it, if a person did so under their own name."""
-    user = message.from_user
-    if message.sender_chat or user is None or user.is_bot or user.id in STAND_INS:
-        return None
-    return user.id
+    return None if message.sender_chat else person_of(message.from_user)
 
 
 def author_of(message: Message) -> int | None:

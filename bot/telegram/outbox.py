@@ -28,7 +28,7 @@ from .rate_limit import RateLimit
 from .retry import UNPARSABLE, Request, Result, is_worth_repeating, retry
 
 MAX_MESSAGE = MessageLimit.MAX_TEXT_LENGTH
-# Enough for 30 messages a second over a slow line. httpx looks through all for every request.
+# Enough for 30 messages a second over a slow line. A host's httpx slows down with each.
 MAX_REQUESTS_AT_ONCE = 12
 # With this many chats waiting only for their turn on the line, no more updates are taken in.
 MAX_READY = 512
@@ -44,6 +44,8 @@ UPLOAD_TIMEOUT_SECONDS = 120
 NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
 _LINK_HINT = re.compile(r"\w\.\w|://")
 
+Text = str | Formatted
+Keyboard = InlineKeyboardMarkup | None
 Sending = asyncio.Future[Result | None]
 
 
@@ -77,17 +79,14 @@ class Outbox:
     def send(
         self,
         place: Place,
-        text: str | Formatted,
-        keyboard: InlineKeyboardMarkup | None = None,
+        text: Text,
+        keyboard: Keyboard = None,
         *,
         reply_to: int | None = None,
         asked: bool = True,
     ) -> Sending[Message]:
-        send = partial(
-            self._bot.send_message,
-            disable_notification=None if asked else True,
-            **_content(text, keyboard),
-        )
+        content = _content(text, keyboard)
+        send = partial(self._bot.send_message, disable_notification=not asked or None, **content)
         quote = ReplyParameters(reply_to, allow_sending_without_reply=asked) if reply_to else None
 
         async def attempt() -> Message:
@@ -116,23 +115,16 @@ class Outbox:
         request = partial(self._bot.send_sticker, sticker=file_id, **place.arguments())
         return self._enqueue(place.chat, request, harmless_twice=False)
 
-    def edit(
-        self,
-        chat: int,
-        message: int,
-        text: str | Formatted,
-        keyboard: InlineKeyboardMarkup | None = None,
-    ) -> Sending[bool]:
+    def edit(self, chat: int, message: int, text: Text, keyboard: Keyboard = None) -> Sending[bool]:
         async def attempt() -> bool:
             try:
-                await self._bot.edit_message_text(
-                    chat_id=chat, message_id=message, **_content(text, keyboard)
-                )
+                await self._bot.edit_message_text(chat_id=chat, message_id=message, **content)
             except BadRequest as error:
                 if "not modified" not in error.message:  # as after a double tap
                     raise
             return True
 
+        content = _content(text, keyboard)
         return self._enqueue(chat, attempt)
 
     def react(
@@ -201,7 +193,7 @@ class Outbox:
         return None
 
 
-def _content(said: str | Formatted, keyboard: InlineKeyboardMarkup | None) -> dict[str, Any]:
+def _content(said: Text, keyboard: Keyboard) -> dict[str, Any]:
     text, entities = (said, ()) if isinstance(said, str) else said.for_telegram()
     return {
         "entities": entities or None,

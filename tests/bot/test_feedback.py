@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 import sqlalchemy as sa
-from harness import buttons_of, emoji_of
+from harness import buttons_of, emoji_of, until
 
 from mojimate.bot.conversation.translator import Translator
 from mojimate.classifiers import Suggester
@@ -109,7 +109,7 @@ async def test_undo_brings_back_the_pick_that_a_correction_replaced(bot, ada):
     assert bot.rows(ada) == [pick]
 
 
-async def test_a_correction_takes_two_transactions_and_no_second_run_of_the_model(
+async def test_a_message_and_a_correction_take_two_transactions_each_and_one_run_of_the_model(
     bot, ada, monkeypatch
 ):
     def count(*_):
@@ -117,14 +117,39 @@ async def test_a_correction_takes_two_transactions_and_no_second_run_of_the_mode
             transactions.append(1)
 
     transactions = []
-    await ada.say(TIRED)
-    monkeypatch.setattr(Suggester, "answer", None)
+    monkeypatch.setattr("mojimate.bot.service.async_store.DEFER_SECONDS", 600)
     sa.event.listen(sa.pool.Pool, "checkout", count)
     try:
+        await ada.say(TIRED)
+        assert len(transactions) == 2
+        monkeypatch.setattr(Suggester, "answer", None)
         assert "Saved" in await ada.hear("/feedback 🦆")
     finally:
         sa.event.remove(sa.pool.Pool, "checkout", count)
-    assert len(transactions) == 2
+    assert len(transactions) == 4
+
+
+@pytest.mark.parametrize("then", ["another message", "a stop", "a pause"])
+async def test_the_id_of_a_reply_reaches_the_disk(bot, ada, bo, monkeypatch, then):
+    seconds = 0.01 if then == "a pause" else 600
+    monkeypatch.setattr("mojimate.bot.service.async_store.DEFER_SECONDS", seconds)
+    reply = await ada.say(TIRED)
+    if then == "another message":
+        await bo.say(TIRED)
+    elif then == "a stop":
+        await bot.restart()
+    await until(lambda: bot.store.asks.latest(ada.id, reply=reply["message_id"]), timeout=10)
+
+
+async def test_a_reply_to_a_suggestion_corrects_it_though_a_crash_lost_its_id(
+    bot, ada, monkeypatch
+):
+    monkeypatch.setattr("mojimate.storage.recent.Asks.set_reply", lambda *_: None)
+    suggestion = await ada.say(TIRED)
+    await ada.say("happy birthday")
+    await bot.restart()
+    await ada.say("/feedback 🦆", reply_to=suggestion)
+    assert [(row.text, row.emoji) for row in bot.rows(ada)] == [(TIRED, ("🦆",))]
 
 
 async def test_emoji_that_somebody_keeps_choosing_rise_where_they_fit(bot, ada):

@@ -129,7 +129,7 @@ def test_only_our_own_mention_is_removed():
         ("@Moji_bot，你好 @moji_bot2", "你好 @moji_bot2"),
         ("@moji_bot你好", "你好"),
     ):
-        assert words_of(message(text, []), "moji_bot") == left
+        assert words_of(message(text, []), "moji_bot").text == left
 
 
 def test_clipping_counts_as_telegram_does_and_splits_no_character():
@@ -144,10 +144,10 @@ def test_button_data_fits_comes_back_and_bears_any_input():
         numbers = (2**53 - 1, 10**12, 2**31)[: BUTTONS[action].numbers]
         data = button(Translator("zh-Hant"), "x", action, *numbers).callback_data
         assert len(data.encode()) <= 64
-        assert parse_press(data).numbers == numbers
+        assert parse_press(data) == ("zh-Hant", action, numbers)
     for text in texts():
-        press = parse_press(f"moji:0:pick:{text}")
-        assert press is None or re.fullmatch(r"[9:]+", text)
+        _, action, _ = parse_press(f"moji:0:pick:{text}")
+        assert not action or re.fullmatch(r"[9:]+", text)
 
 
 def test_a_librarys_log_line_loses_its_arguments_its_exception_text_and_the_token():
