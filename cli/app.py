@@ -1,7 +1,8 @@
 """Every command, in the order of ``--help``.
 
 A command is the function, or the group of them, that has the name of its module. Only the one that
-is called is imported, so that ``--help`` and ``--version`` wait for no model and no library.
+is called is imported, and it imports what does the work only when it runs, so that ``--help`` and
+``--version`` wait for no model and no library.
 """
 
 import sys

@@ -7,11 +7,6 @@ from typing import Annotated
 
 import typer
 
-from ..bot import Settings
-from ..bot.settings import DATABASE_FILE
-from ..classifiers import MojimateError
-from ..classifiers.atomic import replacing
-
 POSTGRES_DUMP = "mojimate.dump"
 
 
@@ -22,6 +17,9 @@ def backup(
 ) -> None:
     """Copy the database and the learned models, safely while the bot runs."""
     from ..bot.data_folder import open_store, retrain_lock
+    from ..bot.settings import DATABASE_FILE, Settings
+    from ..classifiers import MojimateError
+    from ..classifiers.atomic import replacing
 
     settings = Settings.load()
     folder = folder or Path(f"mojimate-backup-{datetime.now(UTC):%Y%m%d-%H%M%S}")

@@ -9,18 +9,17 @@ from typing import Annotated
 import typer
 
 from ..classifiers.models.trained.kinds import Kind
-from ..classifiers.training.options import Reading, Recipe, Splitting
-from .option_groups import AsJson, Data, Dev, Test, chosen, with_option_groups
+from . import option_groups as shared
 from .showing import print_json, print_table
 from .train import how_to_serve
 
 
-@with_option_groups
+@shared.with_option_groups
 def compare(
-    data: Data,
-    reading: Reading,
-    splitting: Splitting,
-    recipe: Recipe,
+    data: shared.Data,
+    reading: shared.ReadingOptions,
+    splitting: shared.SplittingOptions,
+    recipe: shared.RecipeOptions,
     models: Annotated[
         str | None, typer.Option(help="Such as svm,cnn. By default every kind that is installed.")
     ] = None,
@@ -28,9 +27,9 @@ def compare(
     keep: Annotated[
         Path | None, typer.Option(help="Keep the models in this folder, each under its kind.")
     ] = None,
-    dev: Dev = None,
-    test: Test = None,
-    as_json: AsJson = False,
+    dev: shared.Dev = None,
+    test: shared.Test = None,
+    as_json: shared.AsJson = False,
 ) -> None:
     """Train several kinds of model on one split, and write an HTML report."""
     from ..classifiers.training.data import split
@@ -41,7 +40,7 @@ def compare(
     from ..classifiers.training.progress import say
     from ..classifiers.training.readers.reader import readers
 
-    kinds = chosen(models, Kind, "--models")
+    kinds = shared.chosen(models, Kind, "--models")
     if not kinds:
         kinds = tuple(kind for kind in Kind if not kind.is_network or find_spec("torch"))
         if len(kinds) < len(Kind):
@@ -52,7 +51,7 @@ def compare(
         trainer.check_recipe(own)
         if keep:
             trainer.check_destination(keep / own.kind)
-    rows = split.load(*readers(data, dev, test, reading), splitting, recipe.jobs)
+    rows = split.load(readers(data, dev, test, reading), splitting, recipe.jobs)
     with TemporaryDirectory() as scratch:
         results = comparison.compare(rows, recipes, reading, keep or Path(scratch))
     out.write_text(report(results, rows, [path.name for path in data]), encoding="utf-8")
@@ -64,5 +63,5 @@ def compare(
         print(comparison.caveat(results, rows))
     say(f"The report is {out}.")
     if keep:
-        best = results[0].kind
+        best = results[0].model.kind
         say(f"The best is the {best}. {how_to_serve(rows.labels, keep / best)}")

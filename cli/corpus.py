@@ -5,24 +5,23 @@ from typing import Annotated
 
 import typer
 
-from ..classifiers.training.options import Reading
-from .option_groups import AsJson, Data, Jobs, MinLabelCount, cores, with_option_groups
+from . import option_groups as shared
 from .showing import print_json, print_table
 
 _LABELS_SHOWN = 30
 _BAR = 30
 
 
-@with_option_groups
+@shared.with_option_groups
 def corpus(
-    data: Data,
-    reading: Reading,
+    data: shared.Data,
+    reading: shared.ReadingOptions,
     chart: Annotated[
         Path | None, typer.Option(help="Also draw labels and lengths into this .html or .svg file.")
     ] = None,
-    min_label_count: MinLabelCount = None,
-    jobs: Jobs = None,
-    as_json: AsJson = False,
+    min_label_count: shared.MinLabelCount = None,
+    jobs: shared.Jobs = None,
+    as_json: shared.AsJson = False,
 ) -> None:
     """Show what is in your data: rows, duplicates, lengths and labels, and every bad row."""
     from ..classifiers.training.data.statistics import statistics_of
@@ -32,24 +31,24 @@ def corpus(
 
     if chart:
         charts.check_chart(chart)
-    found = statistics_of(Reader(data, reading), min_label_count, cores(jobs))
-    if chart and found.words:
-        charts.write_chart(chart, "Corpus", charts.corpus_chart(found.labels, found.words))
-    facts = found.as_json()
+    facts, words = statistics_of(Reader(data, reading), min_label_count, shared.cores(jobs))
+    if chart and words:
+        charts.write_chart(chart, "Corpus", charts.corpus_chart(facts["labels"], words))
     if as_json:
         print_json(facts)
         return
-    print(f"Rows: {facts['rows']:,}, and {found.left_out.total():,} left out")
+    labels = facts["labels"]
+    print(f"Rows: {facts['rows']:,}, and {sum(facts['left_out'].values()):,} left out")
     print(
         f"Duplicates: {facts['duplicates']:,}; texts with differing labels: {facts['disputed']:,}"
     )
     print(f"Distinct texts: {facts['texts']:,}, and {facts['wordless']:,} rows without a word")
-    print(f"Labels: {len(found.labels):,}, of which {len(found.learnable):,} can be learned\n")
+    print(f"Labels: {len(labels):,}, of which {len(facts['learnable']):,} can be learned\n")
     lengths = [
         [unit, *(f"{n:,}" for n in facts[unit].values())] for unit in ("characters", "words")
     ]
     print_table(["Length", "Shortest", "Median", "95%", "Longest"], lengths)
-    shown = list(facts["labels"].items())[:_LABELS_SHOWN]
+    shown = list(labels.items())[:_LABELS_SHOWN]
     bars = [
         [
             shortened(label, 30),
@@ -61,5 +60,5 @@ def corpus(
     ]
     print()
     print_table(["Label", "Texts", "Share", ""], bars)
-    if len(found.labels) > len(shown):
-        print(f"… and {len(found.labels) - len(shown):,} more; --json lists them all")
+    if len(labels) > len(shown):
+        print(f"… and {len(labels) - len(shown):,} more; --json lists them all")

@@ -2,11 +2,10 @@
 
 import typer
 
-from ..bot import Settings
-
 
 def doctor() -> None:
     """Check the token, BotFather's settings, the database and the model, and say what to fix."""
+    from ..bot import Settings
     from ..bot.standalone.doctor import Grade, check_up
 
     findings = check_up(Settings.load())

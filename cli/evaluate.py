@@ -4,17 +4,16 @@ from typing import Annotated
 
 import typer
 
-from ..classifiers import Registry
-from ..classifiers.training.options import Reading, Seen
-from .option_groups import AsJson, Data, Jobs, cores, listed, with_option_groups
+from ..classifiers.training.options import Seen
+from . import option_groups as shared
 from .showing import print_json, print_table
 
 
-@with_option_groups
+@shared.with_option_groups
 def evaluate(
-    data: Data,
+    data: shared.Data,
     model: Annotated[str, typer.Option(help="A registered name or a model folder.")],
-    reading: Reading,
+    reading: shared.ReadingOptions,
     labels: Annotated[
         str | None, typer.Option(help="Choose among these only, such as positive,negative.")
     ] = None,
@@ -28,16 +27,15 @@ def evaluate(
             "training data, and scores a test file both with and without them."
         ),
     ] = Seen.AUTO,
-    jobs: Jobs = None,
-    as_json: AsJson = False,
+    jobs: shared.Jobs = None,
+    as_json: shared.AsJson = False,
 ) -> None:
     """Measure a classifier on held-out rows, beside always answering the commonest label."""
+    from ..classifiers import Registry
     from ..classifiers.training.evaluation import scoring, tables
 
-    classifier = Registry().load(model)
-    result = scoring.evaluate(
-        classifier, data, reading, labels=listed(labels), top=top, seen=seen, jobs=cores(jobs)
-    )
+    classifier, among = Registry().load(model), shared.listed(labels)
+    result = scoring.evaluate(classifier, data, reading, among, top, seen, shared.cores(jobs))
     if as_json:
         print_json(result.as_json())
         return

@@ -6,14 +6,13 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TextIO
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..bot import Settings
-from ..classifiers.atomic import replacing
 from .lessons import open_lessons
 from .retrain import rebuild
+from .showing import printing_to
 
 if TYPE_CHECKING:
     from ..storage import Feedback
@@ -41,25 +40,16 @@ def export(
     ] = None,
 ) -> None:
     """Write the feedback whose authors have agreed to share it, as JSON Lines or CSV."""
+    from ..bot import Settings
     from ..bot.data_folder import open_store
     from ..storage.lessons import LessonTables
 
     if format is None:
         format = Format.CSV if out and out.suffix.lower() == ".csv" else Format.JSONL
-    write = _write_csv if format is Format.CSV else _write_jsonl
-    with open_store(Settings.load()) as store:
-        rows = _rows(store.feedback.shared(), LessonTables(store.database).numbers())
-        if out is None:
-            write(rows, sys.stdout)
-        else:
-            if not out.parent.is_dir():
-                raise typer.BadParameter(f"there is no folder {out.parent}", param_hint="--out")
-            # Excel takes a CSV file for UTF-8 only if it starts with a byte order mark.
-            encoding = "utf-8-sig" if format is Format.CSV else "utf-8"
-            with replacing(out) as draft:
-                draft.touch(mode=0o600)
-                with draft.open("w", encoding=encoding, newline="") as file:
-                    write(rows, file)
+    # Excel takes a CSV file for UTF-8 only if it starts with a byte order mark.
+    write, encoding = (_write_csv, "utf-8-sig") if format is Format.CSV else (_write_jsonl, "utf-8")
+    with open_store(Settings.load()) as store, printing_to(out, encoding, mode=0o600):
+        write(_rows(store.feedback.shared(), LessonTables(store.database).numbers()))
         shared, waiting = store.feedback.count_shared(), store.feedback.count_waiting()
     typer.echo(f"Rows exported: {shared}. Left out for lack of consent: {waiting}.", err=True)
 
@@ -73,7 +63,7 @@ def block(person: Person) -> None:
     with open_lessons() as lessons:
         lessons.block(person)
     typer.echo(f"Person {person} is blocked.")
-    rebuild(Settings.load())
+    rebuild()
 
 
 @feedback.command()
@@ -100,12 +90,12 @@ def _rows(shared: Iterable["Feedback"], numbers: Mapping[int, int]) -> Iterator[
         }
 
 
-def _write_jsonl(rows: Iterable[dict[str, Any]], file: TextIO) -> None:
-    file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+def _write_jsonl(rows: Iterable[dict[str, Any]]) -> None:
+    sys.stdout.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
 
 
-def _write_csv(rows: Iterable[dict[str, Any]], file: TextIO) -> None:
-    writer = csv.DictWriter(file, COLUMNS, quoting=csv.QUOTE_ALL)
+def _write_csv(rows: Iterable[dict[str, Any]]) -> None:
+    writer = csv.DictWriter(sys.stdout, COLUMNS, quoting=csv.QUOTE_ALL)
     writer.writeheader()
     for row in rows:
         if row["text"].lstrip().startswith(FORMULA_STARTS):

@@ -1,18 +1,15 @@
 """``mojimate lessons``, with ``show``, ``approve`` and ``reject``"""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..bot import Settings
-from ..bot.conversation.reports import excerpt
-from ..classifiers.feedback.lessons import Lesson
-
 if TYPE_CHECKING:
     from ..bot.maintenance.lessons import Lessons
+    from ..classifiers.feedback.lessons import Lesson
 
 CONCERNS = {
     "demeaning": "the emoji can demean",
@@ -27,6 +24,7 @@ lessons = typer.Typer()
 
 @contextmanager
 def open_lessons() -> Iterator["Lessons"]:
+    from ..bot import Settings
     from ..bot.data_folder import open_store
     from ..bot.maintenance.lessons import Lessons
 
@@ -40,11 +38,14 @@ def _printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
-def describe_lesson(lesson: Lesson) -> str:
+def describe_lesson(lesson: "Lesson", authors: Sequence[int] | None = None) -> str:
+    from ..bot.conversation.reports import excerpt
+
     cue = f"taste: {lesson.cue}" if lesson.kind == "taste" else f"“{excerpt(lesson.cue)}”"
     people = "1 person" if lesson.people == 1 else f"{lesson.people} people"
     why = f"; {CONCERNS[lesson.concern]}" if lesson.concern and lesson.state == "held" else ""
-    return f"{lesson.id}  {lesson.state:<8}  {_printable(cue)} → {lesson.label}  ({people}{why})"
+    line = f"{lesson.id}  {lesson.state:<8}  {_printable(cue)} → {lesson.label}  ({people}{why})"
+    return line if authors is None else f"{line}  by {excerpt(', '.join(map(str, authors)))}"
 
 
 @lessons.callback(invoke_without_command=True)
@@ -64,7 +65,7 @@ def list_lessons(
             facts = {name: getattr(lesson, name) for name in names} | {"authors": numbers}
             typer.echo(json.dumps(facts, ensure_ascii=False))
         else:
-            typer.echo(f"{describe_lesson(lesson)}  by {excerpt(', '.join(map(str, numbers)))}")
+            typer.echo(describe_lesson(lesson, numbers))
     if not found:
         typer.echo("There are no lessons: `mojimate retrain` learns them.", err=True)
     if blocked:

@@ -9,8 +9,6 @@ from typing import Annotated
 
 import typer
 
-from ..classifiers import MAX_TEXT_LENGTH, MojimateError
-
 _CHUNK = 1 << 16
 
 Answer = Callable[[Sequence[str]], list[str]]
@@ -18,13 +16,13 @@ Text = Annotated[str | None, typer.Argument(help="Without it, each line of stand
 AsJson = Annotated[bool, typer.Option("--json", help="One JSON object a line.")]
 
 
-def _batches() -> Iterator[list[str]]:
+def _batches(longest: int) -> Iterator[list[str]]:
     """Whatever lines have arrived: a file is answered in batches, a conversation at once."""
     decoder = codecs.getincrementaldecoder("utf-8-sig")("replace")
     rest = ""
     while chunk := os.read(sys.stdin.fileno(), _CHUNK):
         *lines, rest = (rest + decoder.decode(chunk)).split("\n")
-        rest = rest[: MAX_TEXT_LENGTH + 2]  # enough to refuse it by
+        rest = rest[: longest + 2]  # enough to refuse it by
         yield [line.removesuffix("\r") for line in lines]
     if rest := rest + decoder.decode(b"", final=True):
         yield [rest]
@@ -32,12 +30,14 @@ def _batches() -> Iterator[list[str]]:
 
 def answer_lines(text: str | None, answer: Answer, as_json: bool) -> None:
     """Answer the argument, else standard input. A line that is too long does not stop the rest."""
+    from ..classifiers import MAX_TEXT_LENGTH, MojimateError
+
     if text is not None:
         print(*answer([os.fsencode(text).decode(errors="replace")]))
         return
     reason, refused = f"the line is longer than {MAX_TEXT_LENGTH:,} characters", 0
     refusal = json.dumps({"error": reason}) if as_json else f"({reason})"
-    for lines in _batches():
+    for lines in _batches(MAX_TEXT_LENGTH):
         answers = iter(answer([line for line in lines if len(line) <= MAX_TEXT_LENGTH]))
         for line in lines:
             is_too_long = len(line) > MAX_TEXT_LENGTH

@@ -2,14 +2,14 @@
 
 import typer
 
-from ..bot import Settings
-from ..bot.conversation.reports import describe_versions
-from ..bot.conversation.translator import Translator
-from ..classifiers import Registry
-
 
 def models() -> None:
     """List the registered classifiers, and the versions learned from feedback."""
+    from ..bot import Settings
+    from ..bot.conversation.reports import describe_versions
+    from ..bot.conversation.translator import Translator
+    from ..classifiers import Registry
+
     settings = Settings.load()
     roles = {settings.classifier: "suggests the emoji", settings.sentiment: "tells the mood"}
     typer.echo("Classifiers")

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_args
 
 import typer
 
@@ -131,31 +131,26 @@ def _recipe_options(
     return Recipe(**given)
 
 
-_GROUPS: dict[object, Callable[..., object]] = {
-    Reading: _reading_options,
-    Splitting: _splitting_options,
-    Recipe: _recipe_options,
-}
+ReadingOptions = Annotated[Reading, _reading_options]
+SplittingOptions = Annotated[Splitting, _splitting_options]
+RecipeOptions = Annotated[Recipe, _recipe_options]
 
 
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Shows typer a group's options in place of a `Reading`, `Splitting` or `Recipe` parameter."""
+    """In place of a parameter that is annotated with a function, shows typer the function's own."""
     own = inspect.signature(command).parameters
-    groups = {
-        name: _GROUPS[p.annotation] for name, p in own.items() if p.annotation in list(_GROUPS)
-    }
+    notes = {name: get_args(parameter.annotation)[-1:] for name, parameter in own.items()}
+    groups = {name: note for name in own for note in notes[name] if inspect.isfunction(note)}
     members = {name: inspect.signature(group).parameters for name, group in groups.items()}
-    flat = {name: parameter for name, parameter in own.items() if name not in groups}
-    for parameters in members.values():
-        flat |= parameters
+    flat: dict[str, inspect.Parameter] = {}
+    for name, parameter in own.items():
+        flat |= members.get(name, {name: parameter})
 
     @functools.wraps(command)
     def run(**values: Any) -> None:
-        built = {
-            name: group(**{member: values[member] for member in members[name]})
-            for name, group in groups.items()
-        }
-        command(**{name: built[name] if name in built else values[name] for name in own})
+        for name, group in groups.items():
+            values[name] = group(**{member: values[member] for member in members[name]})
+        command(**{name: values[name] for name in own})
 
     by_name = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in flat.values()]
     run.__signature__ = inspect.Signature(by_name)  # type: ignore[attr-defined]

@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-from ..classifiers import Registry, read
 from .lines import AsJson, Text, answer_lines
 
 
@@ -17,6 +16,8 @@ def predict(
     as_json: AsJson = False,
 ) -> None:
     """Print one classifier's own ranking."""
+    from ..classifiers import Registry, read
+
     classifier = Registry().load(model)
 
     def show(line: str, scores: Sequence[float]) -> str:

@@ -5,9 +5,6 @@ from typing import Annotated
 
 import typer
 
-from ..bot import Settings
-from ..bot.conversation.reports import describe_outcome
-from ..bot.conversation.translator import Translator
 from .lessons import describe_lesson
 
 
@@ -17,6 +14,9 @@ def retrain(
     ] = False,
 ) -> None:
     """Learn from the feedback that people have shared. A running bot notices."""
+    from ..bot import Settings
+    from ..bot.conversation.reports import describe_outcome
+    from ..bot.conversation.translator import Translator
     from ..bot.maintenance import retraining
 
     say, run = Translator(), retraining.dry_run if dry_run else retraining.retrain_now
@@ -35,11 +35,15 @@ def retrain(
         typer.echo("A held lesson waits for `mojimate lessons approve ID`.")
 
 
-def rebuild(settings: Settings) -> None:
+def rebuild() -> None:
     """Learn the latest version again from its own rows, if it has been erased."""
+    from ..bot import Settings
+    from ..bot.conversation.reports import describe_outcome
+    from ..bot.conversation.translator import Translator
     from ..bot.data_folder import RetrainRunningError
     from ..bot.maintenance.retraining import retrain_now
 
+    settings = Settings.load()
     if settings.versions.awaiting_rebuild():
         try:
             outcome = retrain_now(settings, lambda stage: None, rebuild=True)

@@ -2,14 +2,13 @@
 
 import typer
 
-from ..bot import Settings
-from ..bot.conversation.reports import describe_rollback
-from ..bot.conversation.translator import Translator
-from .retrain import rebuild
-
 
 def rollback() -> None:
     """Return to the model version before the active one. A running bot notices."""
-    settings = Settings.load()
-    typer.echo(describe_rollback(Translator(), settings.versions.rollback()))
-    rebuild(settings)
+    from ..bot import Settings
+    from ..bot.conversation.reports import describe_rollback
+    from ..bot.conversation.translator import Translator
+    from .retrain import rebuild
+
+    typer.echo(describe_rollback(Translator(), Settings.load().versions.rollback()))
+    rebuild()

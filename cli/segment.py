@@ -8,7 +8,6 @@ from typing import Annotated
 
 import typer
 
-from ..classifiers import MAX_TEXT_LENGTH, MojimateError
 from ..classifiers.training.options import Mode
 from .lines import AsJson, Text, answer_lines
 from .option_groups import Encoding, StopWords, UserDictionary
@@ -30,6 +29,7 @@ def segment(
     as_json: AsJson = False,
 ) -> None:
     """Split Chinese text into words with jieba."""
+    from ..classifiers import MAX_TEXT_LENGTH, MojimateError
     from ..classifiers.training.progress import say
     from ..classifiers.training.readers.files import UNDECODED, Source
     from ..classifiers.training.words.lists import dictionary_entries, stop_words_in
@@ -41,11 +41,7 @@ def segment(
         raise MojimateError(f"The text is longer than {MAX_TEXT_LENGTH:,} characters. Use --file.")
     if text and os.path.isfile(text):  # noqa: PTH113 - Path raises for a text too long for a name
         say(f"Segmenting the name itself. For the file, give --file {text}")
-    segmenter = Segmenter(
-        mode,
-        dictionary_entries(user_dictionary) if user_dictionary else [],
-        stop_words_in(stop_words) if stop_words else [],
-    )
+    segmenter = Segmenter(mode, dictionary_entries(user_dictionary), stop_words_in(stop_words))
 
     def show(line: str) -> str:
         words = segmenter.words(line)

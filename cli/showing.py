@@ -1,4 +1,4 @@
-"""Prints the training commands' results."""
+"""Prints results: as a table, as JSON, or into a file."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -8,19 +8,21 @@ from pathlib import Path
 import typer
 from rich.cells import cell_len
 
-from ..classifiers.atomic import replacing
-
 
 @contextmanager
-def printing_to(out: Path | None) -> Iterator[None]:
+def printing_to(out: Path | None, encoding: str = "utf-8", mode: int = 0o666) -> Iterator[None]:
     """The file appears only when all is written, so it may even be the command's input."""
+    from ..classifiers.atomic import replacing
+
     if out is None:
         yield
         return
     if not out.parent.is_dir() or (out.exists() and not out.is_file()):
         raise typer.BadParameter(f"{out} is not a file in an existing folder", param_hint="--out")
-    with replacing(out) as draft, draft.open("w", encoding="utf-8") as file, redirect_stdout(file):
-        yield
+    with replacing(out) as draft:
+        draft.touch(mode)
+        with draft.open("w", encoding=encoding, newline="") as file, redirect_stdout(file):
+            yield
 
 
 def print_json(result: object) -> None:

@@ -2,21 +2,23 @@
 
 import json
 from collections.abc import Sequence
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..classifiers import MojimateError, Request, Status, Suggestion, read
 from .lines import AsJson, Text, answer_lines
 
+if TYPE_CHECKING:
+    from ..classifiers import Suggestion
+
 _NO_ANSWER = {
-    Status.EMPTY: "",
-    Status.NO_WORDS: "(no words to read)",
-    Status.UNSUPPORTED: "(in a language that Mojimate does not read)",
+    "empty": "",
+    "no_words": "(no words to read)",
+    "unsupported": "(in a language that Mojimate does not read)",
 }
 
 
-def _as_json(suggestion: Suggestion, explain: bool) -> str:
+def _as_json(suggestion: "Suggestion", explain: bool) -> str:
     answer = suggestion.as_json()
     if explain:
         for item, offer in zip(answer["emoji"], suggestion.emoji, strict=True):
@@ -24,10 +26,10 @@ def _as_json(suggestion: Suggestion, explain: bool) -> str:
     return json.dumps(answer, ensure_ascii=False)
 
 
-def _as_text(suggestion: Suggestion, explain: bool) -> str:
+def _as_text(suggestion: "Suggestion", explain: bool) -> str:
     if suggestion.status in _NO_ANSWER:
         return _NO_ANSWER[suggestion.status]
-    mood = suggestion.sentiment.label + (" (unsure)" if suggestion.status is Status.UNSURE else "")
+    mood = suggestion.sentiment.label + (" (unsure)" if suggestion.status == "unsure" else "")
     if not explain:
         return " ".join(offer.emoji for offer in suggestion.emoji) + f"  {mood}"
     offers = (f"{o.emoji} {o.score:.2f} {o.source}: {o.reason}" for o in suggestion.emoji)
@@ -35,7 +37,9 @@ def _as_text(suggestion: Suggestion, explain: bool) -> str:
     return " | ".join([mood, *safety, *(offer.removesuffix(": ") for offer in offers)])
 
 
-def _request_in(line: str, context: str | None) -> Request:
+def _text_and_context(line: str, context: str | None) -> tuple[str, str | None]:
+    from ..classifiers import MojimateError
+
     try:
         given = json.loads(line)
         text, context = given["text"], given.get("context", context)
@@ -43,11 +47,7 @@ def _request_in(line: str, context: str | None) -> Request:
         text = None
     if not isinstance(text, str) or not isinstance(context, str | None):
         raise MojimateError('With --jsonl each line must be like {"text": "…", "context": "…"}.')
-    return _request(text.encode(errors="replace").decode(), context)
-
-
-def _request(text: str, context: str | None) -> Request:
-    return Request(read(text), context=read(context) if context else None)
+    return text.encode(errors="replace").decode(), context
 
 
 def suggest(
@@ -63,14 +63,14 @@ def suggest(
     ] = False,
 ) -> None:
     """Print the emoji and the mood that the bot would offer."""
-    from ..bot.settings import Settings
+    from ..bot import Settings
 
     suggester = Settings.load().load_suggester()
-    ask = _request_in if jsonl else _request
     show = _as_json if as_json else _as_text
 
-    def answer(texts: Sequence[str]) -> list[str]:
+    def answer(lines: Sequence[str]) -> list[str]:
         suggester.refresh()
-        return [show(suggester.answer([ask(line, context)])[0], explain) for line in texts]
+        asked = [_text_and_context(line, context) if jsonl else (line, context) for line in lines]
+        return [show(suggester.suggest(own, context=before), explain) for own, before in asked]
 
     answer_lines(text, answer, as_json)

@@ -8,12 +8,9 @@ from typing import Annotated
 
 import typer
 
-from ..classifiers import MOODS
 from ..classifiers.models.trained.kinds import Feature, Kind
-from ..classifiers.text.emoji import is_emoji
-from ..classifiers.text.labels import mood_named
-from ..classifiers.training.options import Reading, Recipe, Splitting
-from .option_groups import AsJson, Data, Dev, Test, with_option_groups
+from ..classifiers.training.options import Recipe
+from . import option_groups as shared
 from .showing import print_json, print_table
 
 _NETWORKS = (Kind.CNN, Kind.LSTM)
@@ -47,6 +44,10 @@ def _refuse_idle_options(recipe: Recipe) -> None:
 
 
 def how_to_serve(labels: Sequence[str], folder: Path) -> str:
+    from ..classifiers import MOODS
+    from ..classifiers.text.emoji import is_emoji
+    from ..classifiers.text.labels import mood_named
+
     place = shlex.quote(str(folder.absolute()))
     if all(map(is_emoji, labels)):
         return f"To serve it, add to .env: MOJIMATE_CLASSIFIER={place}"
@@ -59,22 +60,22 @@ def how_to_serve(labels: Sequence[str], folder: Path) -> str:
     return advice
 
 
-@with_option_groups
+@shared.with_option_groups
 def train(
-    data: Data,
+    data: shared.Data,
     out: Annotated[Path, typer.Option(help="The folder for the model.")],
-    reading: Reading,
-    splitting: Splitting,
-    recipe: Recipe,
+    reading: shared.ReadingOptions,
+    splitting: shared.SplittingOptions,
+    recipe: shared.RecipeOptions,
     model: Annotated[
         Kind, typer.Option(case_sensitive=False, help="The kind of model.")
     ] = Kind.SVM,
-    dev: Dev = None,
-    test: Test = None,
+    dev: shared.Dev = None,
+    test: shared.Test = None,
     stream: Annotated[
         bool, typer.Option("--stream", help="For svm and mlp: data that does not fit in memory.")
     ] = False,
-    as_json: AsJson = False,
+    as_json: shared.AsJson = False,
 ) -> None:
     """Train a classifier on your own data. A killed cnn or lstm resumes when run again."""
     from ..classifiers.training.data import split
@@ -90,20 +91,19 @@ def train(
         streaming.check_streamable(recipe)
     trainer.check_recipe(recipe)
     trainer.check_destination(out)
-    sources = readers(data, dev, test, reading)
+    given = readers(data, dev, test, reading)
     if stream:
-        trained, rows = streaming.train_streaming(*sources, splitting, recipe, out)
+        trained, rows = streaming.train_streaming(given, splitting, recipe, out)
     else:
-        rows = split.load(*sources, splitting, recipe.jobs)
+        rows = split.load(given, splitting, recipe.jobs)
         trained = trainer.train(rows, recipe, out)
     trainer.save(trained, out, reading)
 
     part = "test" if rows.test else "dev" if rows.dev else None
-    evaluation = assess(trained, rows.test or rows.dev) if part else None
+    evaluation = assess(trained, rows.test or rows.dev, jobs=recipe.jobs) if part else None
     if as_json:
-        print_json(
-            {"model": str(out), "scored_on": part, **(evaluation.as_json() if evaluation else {})}
-        )
+        figures = evaluation.as_json() if evaluation else {}
+        print_json({"model": str(out), "scored_on": part, **figures})
     elif evaluation:
         flattery = "" if rows.test else ", which also chose the model and so flatter it a little"
         print(f"On the {part} texts{flattery}:")

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..classifiers import MojimateError
-from ..classifiers.training.options import Reading, Recipe
+from ..classifiers.training.options import Recipe
 from . import option_groups as shared
 from .option_groups import AsJson, Encoding
 from .showing import print_json, printing_to
@@ -27,10 +26,13 @@ OnlyEmoji = Annotated[bool, typer.Option("--emoji", help="Emoji only.")]
 _FEWEST_ON_A_MAP = 3
 
 
-def _load(file: Path, limit: int | None, encoding: str | None) -> "WordVectors":
+def _load(file: File, limit: Limit = None, encoding: Encoding = None) -> "WordVectors":
     from ..classifiers.training.words.vectors import WordVectors
 
     return WordVectors.load(file, limit, encoding)
+
+
+Loaded = Annotated["WordVectors", _load]
 
 
 def _print_nearest(
@@ -56,7 +58,7 @@ def _print_nearest(
 def train(
     data: shared.Data,
     out: Annotated[Path, typer.Option(help="The file for the vectors.")],
-    reading: Reading,
+    reading: shared.ReadingOptions,
     size: Annotated[int, typer.Option(min=2, max=2000, help="Numbers in a vector.")] = 100,
     window: Annotated[int, typer.Option(min=1, help="Neighbours on each side.")] = 5,
     min_count: Annotated[int, typer.Option(min=1, help="Leave out rarer words.")] = 3,
@@ -77,31 +79,22 @@ def train(
     reader = Reader(data, replace(reading, labelled=False))
     if out.exists() and any(out.samefile(source.path) for source in reader.sources):
         raise typer.BadParameter(f"{out} is one of the files to read", param_hint="--out")
+    shape = {"vector_size": size, "window": window, "min_count": min_count, "sg": not cbow}
     with printing_to(out):
         trained = train_vectors(
-            reader,
-            tokenizer_for(recipe),
-            size=size,
-            window=window,
-            min_count=min_count,
-            epochs=epochs,
-            skip_gram=not cbow,
-            seed=seed,
-            jobs=shared.cores(jobs),
+            reader, tokenizer_for(recipe), epochs, **shape, seed=seed, workers=shared.cores(jobs)
         )
         sys.stdout.writelines(trained.text())
 
 
 @vectors.command()
+@shared.with_option_groups
 def show(
-    file: File,
+    loaded: Loaded,
     word: Annotated[str | None, typer.Argument(help="Without it, the file's size.")] = None,
-    limit: Limit = None,
-    encoding: Encoding = None,
     as_json: AsJson = False,
 ) -> None:
     """Print a word's vector."""
-    loaded = _load(file, limit, encoding)
     if word is None:
         words, size = loaded.matrix.shape
         result: object = {"words": words, "size": size}
@@ -116,44 +109,41 @@ def show(
 
 
 @vectors.command()
+@shared.with_option_groups
 def similar(
-    file: File,
+    loaded: Loaded,
     words: list[str],
     top: Top = 10,
     emoji: OnlyEmoji = False,
-    limit: Limit = None,
-    encoding: Encoding = None,
     as_json: AsJson = False,
 ) -> None:
     """List the words nearest to one word, or to several together."""
-    _print_nearest(_load(file, limit, encoding), words, [], top, emoji, as_json)
+    _print_nearest(loaded, words, [], top, emoji, as_json)
 
 
 @vectors.command()
+@shared.with_option_groups
 def similarity(
-    file: File,
+    loaded: Loaded,
     words: Annotated[tuple[str, str], typer.Argument(metavar="WORD WORD")],
-    limit: Limit = None,
-    encoding: Encoding = None,
     as_json: AsJson = False,
 ) -> None:
     """Print the cosine of two words' vectors."""
-    cosine = round(_load(file, limit, encoding).similarity(*words), 4)
+    cosine = round(loaded.similarity(*words), 4)
     print_json({"words": words, "similarity": cosine} if as_json else cosine)
 
 
 @vectors.command()
+@shared.with_option_groups
 def analogy(
-    file: File,
+    loaded: Loaded,
     words: Annotated[tuple[str, str, str], typer.Argument(metavar="A B C")],
     top: Top = 5,
     emoji: OnlyEmoji = False,
-    limit: Limit = None,
-    encoding: Encoding = None,
     as_json: AsJson = False,
 ) -> None:
     """A is to B as C is to what? For example: man king woman."""
-    _print_nearest(_load(file, limit, encoding), words[1:], words[:1], top, emoji, as_json)
+    _print_nearest(loaded, words[1:], words[:1], top, emoji, as_json)
 
 
 @vectors.command("map")
@@ -170,6 +160,7 @@ def draw_map(
     encoding: Encoding = None,
 ) -> None:
     """Draw a t-SNE map of the commonest words or emoji."""
+    from ..classifiers import MojimateError
     from ..classifiers.training.evaluation import charts
     from ..classifiers.training.progress import say
 

@@ -30,6 +30,7 @@ Epoch = Iterable[tuple[Rows, Array, Array | None]]
 _MARGIN_TO_LOGIT = 3.0  # what calibration usually finds: a margin of one each way is about 99%
 _WORTH_WORKERS = 50_000_000  # matrix cells times labels
 _TERMS_FOR_A_FOREST = 2000
+_LABELS_PER_LEAF = 8
 _SHIFT_PENALTY = 1.0  # as much as one row, so that a label without held-out rows stays put
 
 
@@ -51,14 +52,13 @@ def _column_per_label(weights: Array) -> Array:
     return np.array(weights, np.float32, order="C")
 
 
-def _svm_head(weights: Array, bias: Array) -> Linear:
+def _linear(weights: Array, bias: Array, scale: float = _MARGIN_TO_LOGIT) -> Linear:
     weights, bias = _column_per_label(weights), _column_per_label(bias)
-    return Linear(weights=weights, bias=bias, **_uncalibrated(len(bias), _MARGIN_TO_LOGIT))
+    return Linear(weights=weights, bias=bias, **_uncalibrated(len(bias), scale))
 
 
-def linear_head(estimator: Any) -> Linear:
-    head = _svm_head(estimator.coef_.T, np.asarray(estimator.intercept_))
-    return replace(head, **_uncalibrated(len(head.bias)))
+def linear_head(estimator: Any, scale: float = 1) -> Linear:
+    return _linear(estimator.coef_.T, np.asarray(estimator.intercept_), scale)
 
 
 def mlp_head(estimator: Any) -> Mlp:
@@ -79,7 +79,7 @@ def _rounded_down(thresholds: Array) -> Array:
     return np.where(rounded > thresholds, np.nextafter(rounded, np.float32(-np.inf)), rounded)
 
 
-def forest_head(estimator: Any, labels_per_leaf: int = 8) -> Forest:
+def forest_head(estimator: Any) -> Forest:
     trees = [tree.tree_ for tree in estimator.estimators_]
     roots = np.cumsum([0] + [tree.node_count for tree in trees[:-1]])
     is_leaf = np.concatenate([tree.children_left < 0 for tree in trees])
@@ -87,7 +87,7 @@ def forest_head(estimator: Any, labels_per_leaf: int = 8) -> Forest:
     for root, tree in zip(roots, trees, strict=True):
         children.append(np.stack([tree.children_left, tree.children_right], axis=1) + root)
         shares = tree.value[tree.children_left < 0, 0]
-        likeliest = np.argsort(-shares, axis=1, kind="stable")[:, :labels_per_leaf].copy()
+        likeliest = np.argsort(-shares, axis=1, kind="stable")[:, :_LABELS_PER_LEAF].copy()
         leaf_labels.append(likeliest)
         leaf_shares.append(np.take_along_axis(shares, likeliest, axis=1))
     itself = np.arange(len(is_leaf))[:, None]
@@ -160,7 +160,7 @@ def fit_svm(
         for label in fitted
     )
     columns, biases = zip(*results, strict=True)
-    return _svm_head(np.stack(columns, axis=1), np.array(biases))
+    return _linear(np.stack(columns, axis=1), np.array(biases))
 
 
 def svm_epochs(
@@ -170,7 +170,7 @@ def svm_epochs(
     svm = SGDClassifier(
         "modified_huber", alpha=penalty, average=True, n_jobs=jobs, random_state=seed
     )
-    return (_svm_head(svm.coef_.T, svm.intercept_) for _ in _passes(svm, epochs, labels))
+    return (linear_head(svm, _MARGIN_TO_LOGIT) for _ in _passes(svm, epochs, labels))
 
 
 def _passes(estimator: Any, epochs: Iterable[Epoch], labels: int) -> Iterator[None]:
@@ -246,9 +246,7 @@ def fit_mlp(
         return mlp_head(mlp.fit(as_matrix(rows), labels, sample_weight=weights))
 
 
-def calibration(
-    scores: Array, labels: Array, weights: Array | None = None, fixed_scale: float | None = None
-) -> tuple[Array, Array]:
+def calibration(scores: Array, labels: Array, weights: Array | None = None) -> tuple[Array, Array]:
     """The scale and per-label shift under which held-out labels are likeliest."""
     scores = scores.astype(np.float64)
     row_weights = np.ones(len(labels)) if weights is None else weights / weights.mean()
@@ -263,7 +261,7 @@ def calibration(
         gradient = np.append((errors * scores).sum(), errors.sum(0) + _SHIFT_PENALTY * shift)
         return float(loss + _SHIFT_PENALTY * shift @ shift / 2) / len(rows), gradient / len(rows)
 
-    start = np.append(fixed_scale or 1.0, np.zeros(scores.shape[1]))
-    bounds = [(fixed_scale or 0.05, fixed_scale or 20.0)] + [(None, None)] * scores.shape[1]
+    start = np.append(1.0, np.zeros(scores.shape[1]))
+    bounds = [(0.05, 20.0)] + [(None, None)] * scores.shape[1]
     best = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", bounds=bounds).x
     return np.asarray(best[0], np.float32), best[1:].astype(np.float32)

@@ -7,8 +7,7 @@ import numpy as np
 
 from ..errors import MojimateError
 from ..models.base import shipped
-from ..models.convolution import quantised
-from ..models.folder import pack_strings
+from ..models.folder import Array, pack_strings
 from ..models.trained.features import SEQUENCE, TERM_FEATURES, Block, Encoded, block, terms
 from ..models.trained.kinds import Feature
 from ..models.trained.tokens import Text
@@ -24,6 +23,12 @@ _MAX_TRAINING_WORDS = 100_000
 _UNSEEN_WORDS = 30_000
 
 
+def quantised(table: Array) -> dict[str, Array]:
+    """One byte for each number and one scale for each row."""
+    scales = np.abs(table).max(axis=1, keepdims=True).clip(1e-8) / 63
+    return {"table": np.round(table / scales).astype(np.int8), "scales": scales.astype(np.float32)}
+
+
 def _least_texts(texts: Sequence[Text], recipe: Recipe) -> int:
     return recipe.min_frequency or (2 if len(texts) >= _ENOUGH_TO_DROP_SINGLES else 1)
 
@@ -37,8 +42,6 @@ def _check_words_left(count: int, recipe: Recipe) -> None:
 
 def _shipped_vectors(words: Sequence[str]) -> WordVectors:
     """The encoder's, along their main axes: all its columns would triple a network's work."""
-    if len(words) < 2:
-        return WordVectors([], np.zeros((0, _VECTOR_SIZE), np.float32))
     vectors = shipped().encoder.word_vectors(words)
     vectors -= vectors.mean(axis=0)
     return WordVectors(words, vectors @ np.linalg.eigh(vectors.T @ vectors)[1][:, -_VECTOR_SIZE:])
@@ -62,9 +65,9 @@ def word_table(texts: Sequence[Text], recipe: Recipe) -> WordVectors:
     words = [word for word, count in counts.most_common() if least <= count <= most]
     _check_words_left(len(words), recipe)
     unwanted, words = counts.keys() - set(words), words[:_MAX_TRAINING_WORDS]
-    if recipe.vectors == SHIPPED_VECTORS:
+    if recipe.vectors == SHIPPED_VECTORS and len(words) > 1:
         given = _shipped_vectors(words)
-    elif recipe.vectors == RANDOM_VECTORS:
+    elif recipe.vectors in (SHIPPED_VECTORS, RANDOM_VECTORS):
         given = WordVectors([], np.zeros((0, _VECTOR_SIZE), np.float32))
     else:
         given = _vectors_from_file(Path(recipe.vectors), words)
@@ -103,8 +106,7 @@ def fit_blocks(
             _check_words_left(len(arrays["idf"]), recipe)
         elif feature is Feature.VECTORS:
             vectors = word_table(texts, recipe)
-            table, scales = quantised(vectors.matrix)
-            arrays = {"words": pack_strings(list(vectors.words)), "table": table, "scales": scales}
+            arrays = {"words": pack_strings(list(vectors.words)), **quantised(vectors.matrix)}
         else:
             blocks.append(Encoded(shipped().encoder))
             continue

@@ -5,9 +5,6 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
-from rich.console import Console
-from rich.progress import track
-
 Step = TypeVar("Step")
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -29,8 +26,9 @@ def say(note: str) -> None:
 
 def tracked(steps: Iterable[Step], description: str, total: int | None = None) -> Iterator[Step]:
     """The steps, under a bar where there is a terminal to draw it."""
-    console = Console(stderr=True)
-    if console.is_terminal:
-        yield from track(steps, description, total, console=console, transient=True)
-    else:
-        yield from steps
+    if sys.stderr.isatty():
+        from rich.console import Console
+        from rich.progress import track
+
+        steps = track(steps, description, total, console=Console(stderr=True), transient=True)
+    return iter(steps)

@@ -45,3 +45,11 @@ def test_each_listed_command_exists(name):
     result = CliRunner().invoke(app, [name, "--help"], catch_exceptions=False)
     assert result.exit_code == 0
     assert f"{name} [OPTIONS]" in result.stdout
+
+
+def test_the_bots_commands_give_their_help_without_loading_a_library():
+    names = [*COMMANDS["Use it"], *COMMANDS["Look after it"]]
+    script = "; ".join(f"import mojimate.cli.{name}" for name in names)
+    done = mojimate(command=(sys.executable, "-X", "importtime", "-c", script))
+    assert done.returncode == 0
+    assert not re.search(r"\| +(numpy|pydantic|sqlalchemy)$", done.stderr, re.MULTILINE)

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
+from mojimate.classifiers.models.encoder import Encoder
 from mojimate.cli.app import app
 
 OPENINGS = ["", "说实话", "我觉得", "这次", "honestly ", "well, "]
@@ -14,6 +15,20 @@ VERDICTS = {
     "good": ["非常好", "很满意", "太棒了", "is wonderful", "was great"],
     "bad": ["非常差", "很失望", "太糟糕了", "is terrible", "was awful"],
 }
+ENCODED = {}
+
+
+@pytest.fixture(autouse=True)
+def encode_each_text_once(monkeypatch):
+    """The tests share their texts, and every model has a copy of the same encoder."""
+    encode = Encoder.encode
+
+    def remembered(encoder, texts):
+        if (key := tuple(texts)) not in ENCODED:
+            ENCODED[key] = encode(encoder, texts)
+        return ENCODED[key].copy()
+
+    monkeypatch.setattr(Encoder, "encode", remembered)
 
 
 @pytest.fixture

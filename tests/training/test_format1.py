@@ -1,11 +1,13 @@
-"""Models that release 0.1.0 trained, with its answers. Their encoders are cut down in size."""
+"""Models that release 0.1.0 trained or rebuilt, cut down in size, with its answers."""
 
 import json
+import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from mojimate.classifiers import Registry, read
+from mojimate.classifiers import ModelError, Registry, Suggester, read
 
 FOLDER = Path(__file__).with_name("format1")
 PREDICTIONS = json.loads((FOLDER / "predictions.json").read_bytes())
@@ -22,3 +24,20 @@ def test_a_stored_model_still_knows_the_texts_that_it_learned_from(run):
     model = FOLDER / "svm-word-options"
     result = run.json("evaluate --model", str(model), str(FOLDER / "reviews.csv"))
     assert (result["rows"], result["overlap"]) == (23, 0)
+
+
+def test_a_rebuilt_base_model_serves_as_the_emoji_classifier_under_todays_safety():
+    suggester = Suggester.load(classifier=str(FOLDER / "base"))
+    assert suggester.suggest("happy birthday").emoji
+    grave = suggester.suggest("my dad died")
+    assert grave.grave
+    assert "😂" not in [offer.emoji for offer in grave.emoji]
+
+
+def test_a_rebuilt_base_model_that_lacks_a_part_is_refused():
+    copy = shutil.copytree(FOLDER / "base", Path("base"))
+    arrays = dict(np.load(copy / "arrays.npz"))
+    del arrays["zh.habits.table"]
+    np.savez(copy / "arrays.npz", **arrays)
+    with pytest.raises(ModelError, match="damaged"):
+        Registry().load(copy)

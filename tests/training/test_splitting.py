@@ -11,7 +11,7 @@ from mojimate.classifiers.training.readers.reader import readers
 
 
 def dataset(path, dev=None, **options):
-    return load(*readers([path], dev and [dev], None, Reading()), Splitting(**options))
+    return load(readers([path], dev and [dev], None, Reading()), Splitting(**options))
 
 
 def texts(examples):

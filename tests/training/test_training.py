@@ -13,11 +13,13 @@ from joblib.externals.loky import get_reusable_executor
 
 from mojimate.classifiers import ModelError, MojimateError, Registry, Suggester, Versions, read
 from mojimate.classifiers.feedback.learning import SharedRow, retrain
+from mojimate.classifiers.models.encoder import Encoder
 from mojimate.classifiers.models.trained.kinds import Feature, Kind
 from mojimate.classifiers.models.trained.tokens import Tokenizer
 from mojimate.classifiers.training import estimators
 from mojimate.classifiers.training.data import examples
-from mojimate.classifiers.training.fitting import streaming
+from mojimate.classifiers.training.evaluation import comparison
+from mojimate.classifiers.training.fitting import streaming, trainer
 from mojimate.classifiers.training.options import Recipe
 from mojimate.classifiers.training.words.lists import tokenizer_for
 
@@ -219,3 +221,25 @@ def test_a_model_answers_from_its_own_copy_of_the_encoder(run, reviews_csv):
         Registry().load("m")
     run("train reviews.csv --features onehot --out m")
     assert not Path("m/encoder.npz").exists()
+
+
+def test_many_texts_go_without_the_encoder_unless_it_is_asked_for(run, reviews_csv, monkeypatch):
+    monkeypatch.setattr(trainer, "MAX_ENCODED", 100)
+    run("train reviews.csv --out m")
+    assert "give --features tfidf,chars,encoder" in run.notes
+    assert [own.name for own in Registry().load("m").blocks] == ["tfidf", "chars"]
+    run("train reviews.csv --out m --features tfidf,chars,encoder")
+    assert Registry().load("m").encoder
+
+
+@pytest.mark.parametrize(
+    "line", ["train --out m --test-share 0", "compare --models svm,mlp --epochs 1"]
+)
+def test_no_text_is_encoded_twice(run, write, reviews, monkeypatch, line):
+    pytest.importorskip("matplotlib")
+    write("a.txt", "".join(f"{label}\t{text}\n" for text, label in reviews[:60]))
+    encoded, real = [], Encoder.encode
+    monkeypatch.setattr(Encoder, "encode", lambda *own: encoded.extend(own[1]) or real(*own))
+    monkeypatch.setattr(comparison, "_milliseconds", lambda *_: 1.0)  # which has to start afresh
+    run(f"{line} a.txt --jobs 2")
+    assert len(encoded) == len(set(encoded)) == 60

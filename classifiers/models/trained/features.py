@@ -1,12 +1,11 @@
 """Turns texts into what a head reads. Everything here is rebuilt from a model's arrays."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, compress, pairwise
 
 import numpy as np
 
 from ...text.chinese import HAS_HAN
-from ...text.doc import Doc
 from ...text.emoji import EMOJI_RUN
 from .. import convolution
 from ..convolution import pieces
@@ -22,7 +21,6 @@ SEQUENCE = "sequence"
 TERM_FEATURES = (Feature.ONEHOT, Feature.COUNTS, Feature.TFIDF, Feature.CHARS, Feature.TYPED)
 PADDING, UNKNOWN, FIRST_WORD = 0, 1, 2
 
-_ENCODED_AT_ONCE = 128
 _PAIR_DISTANCES = (2, 3)
 
 
@@ -30,19 +28,21 @@ def unit(vectors: Array) -> Array:
     return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-12))
 
 
+def _grams(text: str, longest: int) -> list[str]:
+    return [text[at : at + n] for n in range(1, longest + 1) for at in range(len(text) - n + 1)]
+
+
 def _character_grams(tokens: Sequence[str]) -> list[str]:
     """Chinese ones run across words, which makes up for mistakes of segmentation."""
     spelled = [token.isascii() and token.isalnum() for token in tokens]
-    run = "".join(" " if latin else token for token, latin in zip(tokens, spelled, strict=True))
-    lengths = () if run.isascii() else (1, 2, 3)
-    grams = [run[at : at + n] for n in lengths for at in range(len(run) - n + 1)]
-    return grams + [p for t, latin in zip(tokens, spelled, strict=True) if latin for p in pieces(t)]
+    run = "".join([" " if latin else token for token, latin in zip(tokens, spelled, strict=True)])
+    grams = [] if run.isascii() else _grams(run, 3)
+    return [*grams, *chain.from_iterable(map(pieces, compress(tokens, spelled)))]
 
 
 def _typed_grams(text: str) -> list[str]:
     """Capitals, # and @, which reading drops. Of emoji no trace is left, not even U+FE0F."""
-    bare = f" {' '.join(EMOJI_RUN.sub('', with_codes_as_emoji(text)).split())} "
-    return [bare[at : at + n] for n in (1, 2, 3, 4) for at in range(len(bare) - n + 1)]
+    return _grams(f" {' '.join(EMOJI_RUN.sub('', with_codes_as_emoji(text)).split())} ", 4)
 
 
 def terms(feature: str, text: Text, hashed: bool = False) -> Sequence[str]:
@@ -107,14 +107,13 @@ class Encoded(Block):
         super().__init__(Feature.ENCODER, {})
         self.encoder = encoder
 
-    def vector(self, doc: Doc) -> Array:
-        """Kept with the text, so that models which are trained on one split encode it once."""
-        if (key := (self.name, self.encoder)) not in doc.computed:
-            doc.computed[key] = unit(self.encoder.encode([doc.plain])[0])
-        return np.asarray(doc.computed[key])
-
     def transform(self, texts: Sequence[Text]) -> Rows:
-        return np.array([self.vector(text.doc) for text in texts])
+        """Kept with the text, so that models which are trained on one split encode it once."""
+        key = (self.name, self.encoder)
+        for _, doc in texts:
+            if key not in doc.computed:
+                doc.computed[key] = unit(self.encoder.encode([doc.plain])[0])
+        return np.array([doc.computed[key] for _, doc in texts])
 
 
 class Convolved(Block):
@@ -122,24 +121,20 @@ class Convolved(Block):
 
     def __init__(self, name: str, arrays: Arrays) -> None:
         super().__init__(name, arrays)
-        self._encoders = {
-            language: convolution.Encoder(own)
-            for language in ("zh", "en")
-            if (own := under(language, arrays))
-        }
+        parts = {language: under(language, arrays) for language in ("zh", "en")}
+        self._encoders = {key: convolution.Encoder(own) for key, own in parts.items() if own}
+
+    def _vector(self, words: Sequence[str]) -> Array:
+        language = "zh" if HAS_HAN.search("".join(words)) else "en"
+        is_alone = len(self._encoders) == 1
+        parts = [
+            unit(encoder.encode(words)) if is_alone or its == language else np.zeros(encoder.size)
+            for its, encoder in self._encoders.items()
+        ]
+        return np.concatenate(parts, dtype=np.float32)
 
     def transform(self, texts: Sequence[Text]) -> Rows:
-        parts = []
-        languages = ["zh" if HAS_HAN.search("".join(t.doc.words)) else "en" for t in texts]
-        for language, encoder in self._encoders.items():
-            part = np.zeros((len(texts), encoder.size), np.float32)
-            is_alone = len(self._encoders) == 1
-            own = [row for row, its in enumerate(languages) if is_alone or its == language]
-            for start in range(0, len(own), _ENCODED_AT_ONCE):
-                rows = own[start : start + _ENCODED_AT_ONCE]
-                part[rows] = unit(encoder.encode([texts[row].doc.words for row in rows]))
-            parts.append(part)
-        return np.hstack(parts)
+        return np.array([self._vector(text.doc.words) for text in texts])
 
 
 class Sequences(Block):

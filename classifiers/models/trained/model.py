@@ -50,6 +50,14 @@ class TrainedModel:
     """An SVM that answers together with a network."""
     partner_share: float = 0.0
 
+    @property
+    def all_blocks(self) -> list[Block]:
+        return [*self.blocks, *(self.partner.blocks if self.partner else ())]
+
+    @property
+    def encoder(self) -> Encoder | None:
+        return next((own.encoder for own in self.all_blocks if isinstance(own, Encoded)), None)
+
     def logits(self, messages: Sequence[Doc]) -> Array:
         """Its own, without its partner's."""
         texts = [self.tokenizer.text(message) for message in messages]
@@ -81,11 +89,9 @@ class TrainedModel:
             "training": self.facts,
             "tokenizer": self.tokenizer.settings(),
         }
-        blocks = [*self.blocks, *(self.partner.blocks if self.partner else ())]
-        encoder = next((own.encoder for own in blocks if isinstance(own, Encoded)), None)
-        add_files = encoder.copy_to if encoder else None
+        add_files = self.encoder.copy_to if self.encoder else None
         write_model(folder, manifest, arrays | {"seen": self.seen}, add_files)
-        if encoder is None:  # that of the model which this one replaces
+        if self.encoder is None:  # that of the model which this one replaces
             (folder / ENCODER_FILE).unlink(missing_ok=True)
 
     @classmethod

@@ -10,6 +10,7 @@ from itertools import islice
 import numpy as np
 from joblib import Parallel, delayed
 
+from ...languages import default_language
 from ...models.folder import Array
 from ...text.doc import Doc, key_of, read
 from ...text.emoji import is_emoji
@@ -28,10 +29,6 @@ class Example:
     key: int
     """The same for a text however it is cased, spaced or punctuated."""
 
-    @property
-    def is_blank(self) -> bool:
-        return not (self.message.words or self.message.emoji)
-
 
 def label_counts(rows: Iterable[Row | Example]) -> Counter[str]:
     return Counter(label for row in rows for label in row.labels)
@@ -42,10 +39,10 @@ def are_emoji(counts: Counter[str]) -> bool:
     return 2 * sum(count for label, count in counts.items() if is_emoji(label)) > counts.total()
 
 
-def _read_chunk(chunk: list[tuple[str, Labels]], hide_emoji: bool) -> list[Example]:
-    found = []
-    for text, labels in chunk:
-        message = read(text)
+def _read_chunk(chunk: list[Row], hide_emoji: bool, identify: bool) -> list[Example]:
+    found, known = [], None if identify else default_language()
+    for text, labels, _ in chunk:
+        message = read(text, known=known)
         if hide_emoji:
             message.emoji = ()
         digest = hashlib.blake2b(key_of(message).encode(), digest_size=8).digest()
@@ -54,24 +51,28 @@ def _read_chunk(chunk: list[tuple[str, Labels]], hide_emoji: bool) -> list[Examp
 
 
 def example_chunks(
-    rows: Iterable[Row], count: int, hide_emoji: bool, jobs: int
+    rows: Iterator[Row], count: int, hide_emoji: bool, jobs: int, identify: bool = False
 ) -> Iterator[list[Example]]:
-    """Where the labels are emoji, a text's own would give the answer away: `hide_emoji`."""
-    pairs = ((row.text, row.labels) for row in rows)
-    chunks = iter(lambda: list(islice(pairs, _CHUNK)), [])
+    """Where the labels are emoji, a text's own would give the answer away: `hide_emoji`.
+
+    To `identify` its language is most of the work of reading a text, and no trained model asks.
+    """
+    chunks = iter(lambda: list(islice(rows, _CHUNK)), [])
     workers = jobs if count >= _WORTH_WORKERS else 1
 
     def results() -> Iterator[list[Example]]:
         # A few chunks at a time: joblib would run ahead, and its results fill the memory.
         with Parallel(workers) as parallel:
             while some := list(islice(chunks, 4 * workers)):
-                yield from parallel(delayed(_read_chunk)(chunk, hide_emoji) for chunk in some)
+                yield from parallel(delayed(_read_chunk)(own, hide_emoji, identify) for own in some)
 
     return tracked(results(), "Reading", math.ceil(count / _CHUNK))
 
 
-def examples_of(rows: Sequence[Row], hide_emoji: bool, jobs: int = 1) -> list[Example]:
-    chunks = example_chunks(rows, len(rows), hide_emoji, jobs)
+def examples_of(
+    rows: Sequence[Row], hide_emoji: bool, jobs: int, identify: bool = False
+) -> list[Example]:
+    chunks = example_chunks(iter(rows), len(rows), hide_emoji, jobs, identify)
     return [example for chunk in chunks for example in chunk]
 
 
@@ -79,13 +80,14 @@ def examples_of(rows: Sequence[Row], hide_emoji: bool, jobs: int = 1) -> list[Ex
 class Tally:
     """What became of the rows on their way to being examples."""
 
+    of_emoji: bool
     blank: int = 0
     repeated: int = 0
     disputed: int = 0
     rare: int = 0
 
-    def report(self, of_emoji: bool) -> None:
-        rule = "keep them all" if of_emoji else "keep the majority's, or in a tie the first"
+    def report(self) -> None:
+        rule = "keep them all" if self.of_emoji else "keep the majority's, or in a tie the first"
         for count, what in (
             (self.blank, "Rows left out, nothing to read but links, mentions or symbols"),
             (self.repeated, "Rows merged into an earlier one with the same text"),
@@ -96,21 +98,21 @@ class Tally:
                 say(f"{what}: {count:,}")
 
 
-def merged(examples: Iterable[Example], of_emoji: bool, tally: Tally) -> list[Example]:
+def merged(examples: Iterable[Example], tally: Tally) -> list[Example]:
     """One example for each text, with all its emoji or with its majority class."""
     groups: defaultdict[int, list[Example]] = defaultdict(list)
     for example in examples:
-        if example.is_blank:
-            tally.blank += 1
-        else:
+        if example.message.words or example.message.emoji:
             groups[example.key].append(example)
+        else:
+            tally.blank += 1
     distinct = []
     for first, *others in groups.values():
         tally.repeated += len(others)
         if any(other.labels != first.labels for other in others):
             tally.disputed += 1
             ranked = tuple(label for label, _ in label_counts([first, *others]).most_common())
-            first = replace(first, labels=ranked if of_emoji else ranked[:1])
+            first = replace(first, labels=ranked if tally.of_emoji else ranked[:1])
         distinct.append(first)
     return distinct
 

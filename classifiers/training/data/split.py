@@ -12,17 +12,8 @@ from ...models.folder import Array
 from ...text.emoji import is_emoji
 from ..options import Splitting
 from ..progress import say
-from ..readers.reader import Reader
-from .examples import (
-    Example,
-    Tally,
-    are_emoji,
-    examples_of,
-    keys_of,
-    label_counts,
-    merged,
-    only,
-)
+from ..readers.reader import Reader, Readers
+from .examples import Example, Tally, are_emoji, examples_of, keys_of, label_counts, merged, only
 
 MIN_LABEL_COUNT = 10
 MAX_HELD_OUT = 10_000  # for each of dev and test: more would cost rows and tell nothing new
@@ -34,7 +25,7 @@ _NAMED_LABELS = 30
 @dataclass
 class Dataset:
     labels: list[str]
-    counts: list[int]
+    counts: Counter[str]
     """How many training rows have each label."""
     train: list[Example]
     dev: list[Example]
@@ -78,14 +69,19 @@ def check_learnable(labels: Sequence[str], counts: Counter[str]) -> None:
 
 
 def split(
-    examples: Sequence[Example], dev_share: float, test_share: float, seed: int
+    examples: Sequence[Example], splitting: Splitting, total: int, given: Readers
 ) -> tuple[list[Example], list[Example], list[Example]]:
-    """Train, dev and test, stratified by each text's rarest label and blind to the rows' order."""
+    """Train, dev and test, stratified by each text's rarest label and blind to the rows' order.
+
+    The examples may be a part of the `total`. Whoever brings a dev file has made their own split.
+    """
+    dev_share = 0 if given.dev else min(splitting.dev_share, MAX_HELD_OUT / total)
+    test_share = 0 if given.dev or given.test else min(splitting.test_share, MAX_HELD_OUT / total)
     counts = label_counts(examples)
     strata: defaultdict[str, list[Example]] = defaultdict(list)
     for example in sorted(examples, key=lambda example: example.key):
         strata[min(example.labels, key=lambda label: (counts[label], label))].append(example)
-    random = np.random.default_rng(seed)
+    random = np.random.default_rng(splitting.seed)
     train, dev, test = [], [], []
     for label in sorted(strata):
         own = [strata[label][at] for at in random.permutation(len(strata[label]))]
@@ -102,25 +98,14 @@ def split(
     return [train[at] for at in random.permutation(len(train))], dev, test
 
 
-def shares(
-    splitting: Splitting, rows: int, dev: Reader | None, test: Reader | None
-) -> tuple[float, float]:
-    """What to cut off for dev and for test. Whoever brings a dev file has made their own split."""
-    most = MAX_HELD_OUT / rows
-    return (
-        0 if dev else min(splitting.dev_share, most),
-        0 if dev or test else min(splitting.test_share, most),
-    )
-
-
-def held_out(
+def _held_out(
     reader: Reader, name: str, labels: Sequence[str], seen: Array, jobs: int
 ) -> list[Example]:
     """A given dev or test file, without the texts that training has seen."""
-    of_emoji, tally = is_emoji(labels[0]), Tally()
-    distinct = merged(examples_of(list(reader.rows()), of_emoji, jobs), of_emoji, tally)
+    tally = Tally(is_emoji(labels[0]))
+    distinct = merged(examples_of(list(reader.rows()), tally.of_emoji, jobs), tally)
     known = only(distinct, labels, tally)
-    tally.report(of_emoji)
+    tally.report()
     is_seen = np.isin(keys_of(known), seen)
     if is_seen.any():
         say(f"Texts left out of {name}, as they are in the training data: {is_seen.sum():,}")
@@ -129,13 +114,12 @@ def held_out(
     return [example for example, was_seen in zip(known, is_seen, strict=True) if not was_seen]
 
 
-def with_given(data: Dataset, dev: Reader | None, test: Reader | None, jobs: int) -> Dataset:
-    if dev:
-        data.dev = held_out(dev, "dev", data.labels, data.seen, jobs)
-    if test:
-        data.test = held_out(
-            test, "test", data.labels, np.append(data.seen, keys_of(data.dev)), jobs
-        )
+def with_given(data: Dataset, given: Readers, jobs: int) -> Dataset:
+    if given.dev:
+        data.dev = _held_out(given.dev, "dev", data.labels, data.seen, jobs)
+    if given.test:
+        seen = np.append(data.seen, keys_of(data.dev))
+        data.test = _held_out(given.test, "test", data.labels, seen, jobs)
     say(
         f"{len(data.labels):,} labels; {len(data.dev):,} texts to choose by (dev), "
         f"{len(data.test):,} to test on"
@@ -143,23 +127,18 @@ def with_given(data: Dataset, dev: Reader | None, test: Reader | None, jobs: int
     return data
 
 
-def load(
-    data: Reader, dev: Reader | None, test: Reader | None, splitting: Splitting, jobs: int = 1
-) -> Dataset:
-    rows = list(data.rows())
+def load(given: Readers, splitting: Splitting, jobs: int = 1) -> Dataset:
+    rows = list(given.data.rows())
     if len(rows) > _WORTH_STREAMING:
         say("So many rows take gigabytes of memory. `train --stream` does without.")
-    of_emoji, tally = are_emoji(label_counts(rows)), Tally()
-    distinct = merged(examples_of(rows, of_emoji, jobs), of_emoji, tally)
+    tally = Tally(are_emoji(label_counts(rows)))
+    distinct = merged(examples_of(rows, tally.of_emoji, jobs), tally)
     counts = label_counts(distinct)
-    labels = kept_labels(counts, of_emoji, splitting.min_label_count)
+    labels = kept_labels(counts, tally.of_emoji, splitting.min_label_count)
     usable = only(distinct, labels, tally)
-    tally.report(of_emoji)
+    tally.report()
     check_learnable(labels, counts)
-    parts = split(usable, *shares(splitting, len(usable), dev, test), splitting.seed)
-    trained = label_counts(parts[0])
-    say(f"{len(rows):,} rows read; {len(parts[0]):,} texts to train on")
-    seen = np.sort(keys_of(parts[0] + parts[1]))
-    return with_given(
-        Dataset(labels, [trained[label] for label in labels], *parts, seen), dev, test, jobs
-    )
+    train, dev, test = split(usable, splitting, len(usable), given)
+    say(f"{len(rows):,} rows read; {len(train):,} texts to train on")
+    seen = np.sort(keys_of(train + dev))
+    return with_given(Dataset(labels, label_counts(train), train, dev, test, seen), given, jobs)

@@ -1,7 +1,5 @@
 """What a corpus holds: rows, duplicates, lengths and labels."""
 
-from collections import Counter
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,48 +9,28 @@ from .examples import Tally, are_emoji, examples_of, label_counts, merged
 from .split import kept_labels
 
 
-@dataclass(frozen=True)
-class Statistics:
-    rows: int
-    left_out: Counter[str]
-    tally: Tally
-    labels: Counter[str]
-    """Like the lengths, of the distinct texts."""
-    learnable: list[str]
-    characters: list[int]
-    words: list[int]
-
-    def as_json(self) -> dict[str, Any]:
-        return {
-            "rows": self.rows,
-            "left_out": dict(self.left_out),
-            "wordless": self.tally.blank,
-            "duplicates": self.tally.repeated,
-            "disputed": self.tally.disputed,
-            "texts": len(self.words),
-            "characters": _spread(self.characters),
-            "words": _spread(self.words),
-            "labels": dict(sorted(self.labels.items(), key=lambda pair: (-pair[1], pair[0]))),
-            "learnable": self.learnable,
-        }
-
-
 def _spread(lengths: list[int]) -> dict[str, int]:
     marks = np.percentile(lengths or [0], [0, 50, 95, 100], method="nearest").tolist()
     return dict(zip(("min", "median", "p95", "max"), marks, strict=True))
 
 
-def statistics_of(reader: Reader, min_label_count: int | None, jobs: int) -> Statistics:
+def statistics_of(
+    reader: Reader, min_label_count: int | None, jobs: int
+) -> tuple[dict[str, Any], list[int]]:
+    """The figures, and each text's number of words. Labels and lengths are of distinct texts."""
     rows = list(reader.rows(lists_all=True))
-    of_emoji, tally = are_emoji(label_counts(rows)), Tally()
-    distinct = merged(examples_of(rows, of_emoji, jobs), of_emoji, tally)
-    counts = label_counts(distinct)
-    return Statistics(
-        len(rows),
-        reader.left_out,
-        tally,
-        counts,
-        kept_labels(counts, of_emoji, min_label_count),
-        [len(example.message.text) for example in distinct],
-        [len(example.message.words) for example in distinct],
-    )
+    tally = Tally(are_emoji(label_counts(rows)))
+    distinct = merged(examples_of(rows, tally.of_emoji, jobs), tally)
+    counts, words = label_counts(distinct), [len(own.message.words) for own in distinct]
+    return {
+        "rows": len(rows),
+        "left_out": dict(reader.left_out),
+        "wordless": tally.blank,
+        "duplicates": tally.repeated,
+        "disputed": tally.disputed,
+        "texts": len(distinct),
+        "characters": _spread([len(own.message.text) for own in distinct]),
+        "words": _spread(words),
+        "labels": dict(sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))),
+        "learnable": kept_labels(counts, tally.of_emoji, min_label_count),
+    }, words

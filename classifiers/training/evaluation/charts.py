@@ -3,8 +3,7 @@
 import io
 import re
 import warnings
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -68,8 +67,9 @@ def _svg(figure: "Figure") -> str:
     return re.sub(r"<svg[^>]*>", lambda tag: tag[0] + style, svg[svg.index("<svg") :], count=1)
 
 
-def corpus_chart(labels: Counter[str], lengths: Sequence[int]) -> str:
-    shown = labels.most_common(_BARS)
+def corpus_chart(labels: Mapping[str, int], lengths: Sequence[int]) -> str:
+    """The commonest labels come first."""
+    shown = list(labels.items())[:_BARS]
     with _figure(10, max(3, 1 + 0.27 * len(shown))) as figure:
         bars, histogram = figure.subplots(1, 2)
         places, counts = range(len(shown)), [count for _, count in shown]
@@ -108,9 +108,8 @@ def word_map(words: Sequence[str], vectors: Array, seed: int) -> str:
     from sklearn.manifold import TSNE
 
     perplexity = min(30, max(1, (len(words) - 1) / 4))
-    points = TSNE(perplexity=perplexity, init="random", random_state=seed).fit_transform(
-        unit(vectors)
-    )
+    tsne = TSNE(perplexity=perplexity, init="random", random_state=seed)
+    points = tsne.fit_transform(unit(vectors))
     with _figure(12, 9) as figure:
         axes = figure.subplots()
         axes.scatter(points[:, 0], points[:, 1], s=0)

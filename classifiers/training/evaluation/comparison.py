@@ -1,4 +1,4 @@
-"""Trains several kinds on one split, and measures each as a bot would load and serve it."""
+"""Trains several kinds on one split, and measures each."""
 
 import statistics
 import time
@@ -8,8 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import MojimateError
-from ...models.folder import Manifest
-from ...models.trained.kinds import Kind
 from ...models.trained.model import TrainedModel
 from ...text.doc import read
 from ..data.examples import Example
@@ -20,25 +18,23 @@ from ..progress import say
 from .scoring import Evaluation, assess
 from .tables import Table, baseline_name, quality, quality_header
 
-_TIMED_MESSAGES = 200
+_TIMED_MESSAGES = 100
 
 
 @dataclass(frozen=True)
 class Result:
-    kind: Kind
-    features: list[str]
-    facts: Manifest
+    model: TrainedModel
     evaluation: Evaluation
     megabytes: float
     milliseconds: float
 
     def as_json(self) -> dict[str, Any]:
         return {
-            "kind": self.kind,
-            "seconds": self.facts["seconds"],
+            "kind": self.model.kind,
+            "seconds": self.model.facts["seconds"],
             "megabytes": self.megabytes,
             "milliseconds": self.milliseconds,
-            "shipped_encoder": self.facts["shipped_encoder"],
+            "shipped_encoder": self.model.facts["shipped_encoder"],
             **self.evaluation.as_json(),
         }
 
@@ -53,27 +49,19 @@ def _milliseconds(model: TrainedModel, examples: Sequence[Example]) -> float:
     return 1000 * statistics.median(times)
 
 
-def measured(folder: Path, test: Sequence[Example]) -> Result:
-    model = TrainedModel.load(folder)
-    return Result(
-        model.kind,
-        [own.name for part in (model, model.partner) if part for own in part.blocks],
-        model.facts,
-        assess(model, test),
-        sum(file.stat().st_size for file in folder.iterdir()) / 1e6,
-        _milliseconds(model, test),
-    )
-
-
 def compare(data: Dataset, recipes: Sequence[Recipe], reading: Reading, home: Path) -> list[Result]:
     """The best first. Each model is left in `home`, under its kind."""
-    if not (data.test or data.dev):
+    if not (test := data.test or data.dev):
         raise MojimateError("No rows are held out to compare on. Give more data, or --test.")
     results = []
     for recipe in recipes:
         say(f"Training the {recipe.kind}")
-        save(train(data, recipe, home / recipe.kind), home / recipe.kind, reading)
-        results.append(measured(home / recipe.kind, data.test or data.dev))
+        folder = home / recipe.kind
+        model = train(data, recipe, folder)
+        save(model, folder, reading)
+        megabytes = sum(file.stat().st_size for file in folder.iterdir()) / 1e6
+        evaluation = assess(model, test, jobs=recipe.jobs)
+        results.append(Result(model, evaluation, megabytes, _milliseconds(model, test)))
     measure = "macro_f1" if recipes[0].balanced else "accuracy"
     return sorted(results, key=lambda own: -getattr(own.evaluation.score, measure))
 
@@ -82,9 +70,9 @@ def standings(results: Sequence[Result]) -> Table:
     first = results[0].evaluation
     rows = [
         [
-            str(own.kind),
+            str(own.model.kind),
             *quality(own.evaluation.score),
-            f"{own.facts['seconds']:,.1f} s",
+            f"{own.model.facts['seconds']:,.1f} s",
             f"{own.megabytes:.1f} MB",
             f"{own.milliseconds:.2f} ms",
         ]

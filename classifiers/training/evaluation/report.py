@@ -37,22 +37,21 @@ def _confusion(score: Score) -> Html:
 
 
 def _section(result: Result) -> Iterator[str]:
-    evaluation = result.evaluation
-    features = ", ".join(name for name in result.features if name != SEQUENCE)
+    model, evaluation = result.model, result.evaluation
+    features = ", ".join(own.name for own in model.all_blocks if own.name != SEQUENCE)
     reads = f"Features: {features}."
-    if result.kind.is_network:
+    if model.kind.is_network:
         partner = f", together with an svm over {features}" if features else ""
         reads = f"Reads the words in order{partner}."
     origin = (
         " It starts from the shipped encoder, which has learned from public posts."
-        if result.facts["shipped_encoder"]
+        if model.facts["shipped_encoder"]
         else " It takes nothing from the shipped model."
     )
-    yield tag("h2", result.kind)
+    yield tag("h2", model.kind)
     yield tag("p", reads + origin)
-    yield curves_chart(result.facts)
-    header, rows = by_class(evaluation)
-    yield tag("details", tag("summary", "Figures for each class"), table(header, rows))
+    yield curves_chart(model.facts)
+    yield tag("details", tag("summary", "Figures for each class"), table(*by_class(evaluation)))
     yield tag("h3", "Confusion matrix")
     yield _confusion(evaluation.score)
     yield tag("h3", "Worst mistakes")
@@ -70,19 +69,11 @@ def _section(result: Result) -> Iterator[str]:
 
 
 def report(results: Sequence[Result], data: Dataset, sources: Sequence[str]) -> str:
-    return page(
-        "Models compared",
-        tag(
-            "p",
-            f"{shortened(', '.join(sources), 200)}: {len(data.labels):,} labels; "
-            f"{len(data.train):,} texts to train on, {len(data.dev):,} to choose by (dev) and "
-            f"{len(data.test):,} to test on. No text is in two of these.",
-        ),
-        table(*standings(results)),
-        tag(
-            "p",
-            caveat(results, data),
-            " Latency is the median for one message, from text to answer.",
-        ),
-        *(part for result in results for part in _section(result)),
+    rows = (
+        f"{shortened(', '.join(sources), 200)}: {len(data.labels):,} labels; "
+        f"{len(data.train):,} texts to train on, {len(data.dev):,} to choose by (dev) and "
+        f"{len(data.test):,} to test on. No text is in two of these."
     )
+    latency = " Latency is the median for one message, from text to answer."
+    summary = tag("p", rows), table(*standings(results)), tag("p", caveat(results, data), latency)
+    return page("Models compared", *summary, *(part for own in results for part in _section(own)))

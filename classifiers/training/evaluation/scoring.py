@@ -1,14 +1,16 @@
 """Scores any classifier on rows that it has not learned from, beside the most-frequent baseline."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from joblib import Parallel, delayed
 
 from ...errors import MojimateError
+from ...models.folder import Array
 from ...models.trained.model import TrainedModel
 from ...registry import Classifier
 from ...text.emoji import is_emoji
@@ -56,15 +58,23 @@ class Evaluation:
         }
 
 
-def _commonest(classifier: Classifier, examples: Sequence[Example]) -> Counter[str]:
-    if isinstance(classifier, TrainedModel):
-        return Counter(dict(zip(classifier.labels, classifier.facts["label_counts"], strict=True)))
-    return label_counts(examples)
-
-
 def _is_seen(classifier: Classifier, examples: Sequence[Example]) -> list[bool]:
     seen = classifier.seen if isinstance(classifier, TrainedModel) else np.zeros(0, np.uint64)
     return list(np.isin(keys_of(examples), seen).tolist())
+
+
+def _predictions(
+    classifier: Classifier, examples: Sequence[Example], jobs: int, keep: bool
+) -> Iterator[Array]:
+    def predict(batch: Sequence[Example]) -> Array:
+        messages = [e.message if keep else replace(e.message, computed={}) for e in batch]
+        return np.asarray(classifier.predict(messages))
+
+    batches = [examples[at : at + _BATCH] for at in range(0, len(examples), _BATCH)]
+    # Only the encoder lets threads run side by side, and an outside classifier may not bear them.
+    is_encoded = isinstance(classifier, TrainedModel) and classifier.encoder
+    work = Parallel(jobs if is_encoded else 1, "threading", return_as="generator")
+    return tracked(work(map(delayed(predict), batches)), "Scoring", len(batches))
 
 
 def assess(
@@ -72,24 +82,29 @@ def assess(
     examples: Sequence[Example],
     among: Sequence[str] = (),
     top: int | None = None,
+    *,
+    jobs: int,
+    keep: bool = True,
 ) -> Evaluation:
-    """With `among`, the classifier must choose one of those labels."""
+    """With `among`, the classifier must choose one of those labels.
+
+    With `keep`, a text's vector is shared with earlier and later models, and stays in memory.
+    """
     labels = np.array(among or classifier.labels, object)
     columns = [list(classifier.labels).index(label) for label in labels]
     tops = [top] if top else [k for k in TOP if k < len(labels)]
+    counts = label_counts(examples)
+    if isinstance(classifier, TrainedModel):
+        counts = Counter(
+            dict(zip(classifier.labels, classifier.facts["label_counts"], strict=True))
+        )
+    habit = [name for name, _ in counts.most_common() if not among or name in among]
     rankings, confidences = [], []
-    for start in tracked(range(0, len(examples), _BATCH), "Scoring"):
-        messages = [replace(e.message, computed={}) for e in examples[start : start + _BATCH]]
-        chances = np.asarray(classifier.predict(messages))[:, columns]
-        order = np.argsort(-chances, axis=1, kind="stable")[:, : max(tops, default=1)]
+    for chances in _predictions(classifier, examples, jobs, keep):
+        order = np.argsort(-chances[:, columns], axis=1, kind="stable")[:, : max(tops, default=1)]
         rankings += labels[order].tolist()
-        confidences += chances.max(axis=1).tolist()
+        confidences += chances[:, columns].max(axis=1).tolist()
     truths = [example.labels for example in examples]
-    habit = [
-        name
-        for name, _ in _commonest(classifier, examples).most_common()
-        if not among or name in among
-    ]
     mistakes = [
         Mistake(confidence, example.message.text, example.labels, ranking[0])
         for example, ranking, confidence in zip(examples, rankings, confidences, strict=True)
@@ -119,15 +134,14 @@ def _held_out(
     learned = [path for path, count in overlaps.items() if count > most * sizes[path]]
     for path in learned:
         say(f"{path}: rows left out, as the model learned from their texts: {overlaps[path]:,}")
-    given, rest, tally = [], [], Tally()
+    given, rest, tally = [], [], Tally(is_emoji(classifier.labels[0]))
     for row, example, seen in zip(rows, examples, is_seen, strict=True):
         if row.source not in learned:
             given.append(example)
         elif not seen:
             rest.append(example)
-    of_emoji = is_emoji(classifier.labels[0])
-    given += only(merged(rest, of_emoji, tally), classifier.labels, tally)
-    tally.report(of_emoji)
+    given += only(merged(rest, tally), classifier.labels, tally)
+    tally.report()
     if not given:
         raise MojimateError("The model learned from every one of these texts. Give it other rows.")
     return given
@@ -151,11 +165,10 @@ def evaluate(
     classifier: Classifier,
     paths: Sequence[Path],
     reading: Reading,
-    *,
-    labels: Sequence[str] = (),
-    top: int | None = None,
-    seen: Seen = Seen.AUTO,
-    jobs: int = 1,
+    labels: Sequence[str],
+    top: int | None,
+    seen: Seen,
+    jobs: int,
 ) -> Evaluation:
     if isinstance(classifier, TrainedModel):
         remembered = classifier.facts.get("label_map", {})
@@ -168,14 +181,15 @@ def evaluate(
             f"The data has the labels {_some(found)}, and the model {_some(sorted(known))}. "
             "Join them with --label-map, or choose another --label-column."
         )
-    examples = examples_of(rows, is_emoji(classifier.labels[0]), jobs)
+    of_emoji = is_emoji(classifier.labels[0])
+    examples = examples_of(rows, of_emoji, jobs, identify=not isinstance(classifier, TrainedModel))
     examples = _held_out(classifier, rows, examples, seen)
     strangers = sum(known.isdisjoint(example.labels) for example in examples)
     if among:
-        examples = only(examples, among, Tally())
+        examples = only(examples, among, Tally(of_emoji))
         say(f"Rows left out, with none of --labels: {strangers:,}")
         if not examples:
             raise MojimateError("No held-out row has one of --labels.")
     elif strangers:
         say(f"Rows counted wrong, as the model lacks their label (see --labels): {strangers:,}")
-    return assess(classifier, examples, among, top)
+    return assess(classifier, examples, among, top, jobs=jobs, keep=False)

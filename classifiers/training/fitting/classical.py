@@ -1,12 +1,13 @@
 """The settings and the stages of the SVM, the forest and the MLP, among which dev chooses."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
-from ...models.heads import Linear
-from ..estimators import Epoch, fit_svm, forest_stages, mlp_epochs, svm_epochs
+from ...models.heads import Head, Linear
+from ...models.trained.kinds import Kind
+from ..estimators import fit_svm, forest_stages, mlp_epochs, svm_epochs
 from ..options import Recipe
 from ..progress import say
 from .validation import Batch, Validation
@@ -40,9 +41,8 @@ def _dense_weight(fit: Callable[..., Linear], validation: Validation) -> float:
 
 
 def train_svm(train: Batch, validation: Validation, recipe: Recipe, terms: int) -> None:
-    fit = partial(
-        fit_svm, train.matrix, train.targets, seed=recipe.seed, term_columns=terms, jobs=recipe.jobs
-    )
+    svm = partial(fit_svm, seed=recipe.seed, term_columns=terms, jobs=recipe.jobs)
+    fit = cache(partial(svm, train.matrix, train.targets))  # the best trial is also a stage
     is_mixed = validation.dev and 0 < terms < train.matrix.shape[1]
     weight = _dense_weight(fit, validation) if is_mixed else 1.0
     costs = _COSTS if validation.dev else [_UNTUNED_COST]
@@ -63,28 +63,17 @@ def train_forest(train: Batch, validation: Validation, recipe: Recipe, terms: in
     validation.follow("trees", _TREES, stages)
 
 
-def _epochs(batches: Batches, recipe: Recipe) -> Iterator[Epoch]:
-    return (map(Batch.one_label_a_row, batches(epoch)) for epoch in range(1, recipe.epochs + 1))
-
-
-def train_mlp(
-    batches: Batches, rows: int, validation: Validation, recipe: Recipe, units: int
+def train_by_epochs(
+    batches: Batches, rows: int, validation: Validation, recipe: Recipe, units: int = HIDDEN_UNITS
 ) -> None:
-    stages = mlp_epochs(
-        _epochs(batches, recipe),
-        len(validation.counts),
-        seed=recipe.seed,
-        units=units,
+    """An MLP, or an SVM whose rows do not fit in memory."""
+    numbers, labels = range(1, recipe.epochs + 1), len(validation.counts)
+    epochs = (map(Batch.one_label_a_row, batches(number)) for number in numbers)
+    fit: Callable[..., Iterator[Head]]
+    if recipe.kind is Kind.SVM:
+        fit = partial(svm_epochs, penalty=1 / (_STREAMED_COST * rows), jobs=recipe.jobs)
+    else:
         # Every step rewrites all the weights, so an epoch has few of them.
-        batch_size=min(2048, max(1, min(rows // 10, 128), rows // 100)),
-        learning_rate_init=2e-3,
-        alpha=0,
-    )
-    validation.follow("epoch", range(1, recipe.epochs + 1), stages)
-
-
-def train_streamed_svm(batches: Batches, rows: int, validation: Validation, recipe: Recipe) -> None:
-    labels, penalty = len(validation.counts), 1 / (_STREAMED_COST * rows)
-    epochs = _epochs(batches, recipe)
-    stages = svm_epochs(epochs, labels, seed=recipe.seed, penalty=penalty, jobs=recipe.jobs)
-    validation.follow("epoch", range(1, recipe.epochs + 1), stages)
+        size = min(2048, max(1, min(rows // 10, 128), rows // 100))
+        fit = partial(mlp_epochs, units=units, batch_size=size, learning_rate_init=2e-3, alpha=0)
+    validation.follow("epoch", numbers, fit(epochs, labels, seed=recipe.seed))

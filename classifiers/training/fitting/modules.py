@@ -4,10 +4,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ...models.convolution import quantised
 from ...models.folder import Array, Arrays
 from ...models.trained.features import FIRST_WORD, PADDING, UNKNOWN
 from ...models.trained.networks import Cnn, Lstm, Network
+from ..features import quantised
 from ..options import Recipe
 
 FILTERS = 96
@@ -51,12 +51,10 @@ class TextModule(nn.Module):
         return scores
 
     def _shared_arrays(self) -> Arrays:
-        table, scales = quantised(_array(self.embedding.weight))
         return {
             "scale": np.ones((), np.float32),
             "shift": np.zeros(self.output.out_features, np.float32),
-            "table": table,
-            "scales": scales,
+            **quantised(_array(self.embedding.weight)),
             "weights": _array(self.output.weight.T),
             "bias": _array(self.output.bias),
         }

@@ -10,6 +10,7 @@ import pickle
 import shutil
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -31,12 +32,12 @@ from ..data.examples import (
     merged,
     only,
 )
-from ..data.split import Dataset, check_learnable, kept_labels, shares, split, with_given
+from ..data.split import Dataset, check_learnable, kept_labels, split, with_given
 from ..features import fit_blocks
 from ..options import Recipe, Splitting
 from ..progress import say, tracked
-from ..readers.reader import Reader
-from .classical import STREAMED_HIDDEN_UNITS, train_mlp, train_streamed_svm
+from ..readers.reader import Reader, Readers
+from .classical import STREAMED_HIDDEN_UNITS, train_by_epochs
 from .trainer import Trainer
 from .validation import Batch
 
@@ -102,60 +103,47 @@ def _survey(reader: Reader) -> tuple[int, int, bool, Counter[str]]:
 
 
 def train_streaming(
-    reader: Reader,
-    dev: Reader | None,
-    test: Reader | None,
-    splitting: Splitting,
-    recipe: Recipe,
-    folder: Path,
+    given: Readers, splitting: Splitting, recipe: Recipe, folder: Path
 ) -> tuple[TrainedModel, Dataset]:
     """The dataset that comes back has no training rows."""
-    rows, shards, is_chinese, counts = _survey(reader)
+    rows, shards, is_chinese, counts = _survey(given.data)
     # In English, character n-grams multiply the work and add little.
     recipe = recipe.completed((Feature.TFIDF, Feature.CHARS) if is_chinese else (Feature.TFIDF,))
-    of_emoji, tally = are_emoji(counts), Tally()
-    labels = kept_labels(counts, of_emoji, splitting.min_label_count)
+    tally = Tally(are_emoji(counts))
+    labels = kept_labels(counts, tally.of_emoji, splitting.min_label_count)
     check_learnable(labels, counts)
-    trainer, data = Trainer(labels, recipe), Dataset(labels, [], [], [], [], np.zeros(0, np.uint64))
+    data = Dataset(labels, Counter(), [], [], [], np.zeros(0, np.uint64))
+    trainer, workers = Trainer(data, recipe), min(recipe.jobs, _MAX_WORKERS)
     units = STREAMED_HIDDEN_UNITS if recipe.kind is Kind.MLP else len(labels)
     columns = min(_MAX_COLUMNS, _MAX_WEIGHTS // units) // len(recipe.features)
-    trained: Counter[str] = Counter()
     batch_files, keys, texts = [], [], 0
     with _spool_beside(folder) as spool:
-        workers = min(recipe.jobs, _MAX_WORKERS)
-        chunks = example_chunks(reader.rows(quietly=True), rows, of_emoji, workers)
+        chunks = example_chunks(given.data.rows(quietly=True), rows, tally.of_emoji, workers)
         for path in tracked(_deal_out(chunks, shards, Path(spool)), "Hashing"):
-            distinct = merged((e for hand in _items(path) for e in hand), of_emoji, tally)
+            usable = only(merged(chain.from_iterable(_items(path)), tally), labels, tally)
             path.unlink()
-            own, own_dev, own_test = split(
-                only(distinct, labels, tally), *shares(splitting, rows, dev, test), splitting.seed
-            )
-            data.dev += own_dev
-            data.test += own_test
-            keys.append(keys_of(own + own_dev))
-            if own:
-                trainer.blocks = trainer.blocks or fit_blocks(
-                    trainer.texts(own), recipe, columns, True
-                )
+            train, dev, test = split(usable, splitting, rows, given)
+            data.dev += dev
+            data.test += test
+            data.counts += label_counts(train)
+            keys.append(keys_of(train + dev))
+            if train:
+                if not trainer.blocks:
+                    trainer.blocks = fit_blocks(trainer.texts(train), recipe, columns, hashed=True)
                 batch_files.append(path.with_suffix(".batch"))
-                _append(batch_files[-1], trainer.batch(own))
-                trained += label_counts(own)
-                texts += len(own)
-            del distinct, own  # or two shards would be in memory at once
-        tally.report(of_emoji)
-        check_learnable(list(trained), trained)
+                _append(batch_files[-1], trainer.batch(train))
+                texts += len(train)
+            del usable, train  # or two shards would be in memory at once
+        tally.report()
+        check_learnable(list(data.counts), data.counts)
         say(f"{rows:,} rows read; {texts:,} texts to train on")
-        data.counts, data.seen = [trained[label] for label in labels], np.sort(np.concatenate(keys))
-        validation = trainer.validation(
-            next(_items(batch_files[0])), with_given(data, dev, test, workers)
-        )
+        data.seen = np.sort(np.concatenate(keys))
+        with_given(data, given, workers)
+        validation = trainer.validation(next(_items(batch_files[0])))
 
         def batches(epoch: int) -> Iterator[Batch]:
             for at in np.random.default_rng([recipe.seed, epoch]).permutation(len(batch_files)):
                 yield from _items(batch_files[at])
 
-        if recipe.kind is Kind.MLP:
-            train_mlp(batches, texts, validation, recipe, STREAMED_HIDDEN_UNITS)
-        else:
-            train_streamed_svm(batches, texts, validation, recipe)
-    return trainer.model(validation, data), data
+        train_by_epochs(batches, texts, validation, recipe, STREAMED_HIDDEN_UNITS)
+    return trainer.model(validation), data

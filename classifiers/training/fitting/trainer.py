@@ -6,7 +6,6 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -30,8 +29,10 @@ from ..features import fit_blocks, sequences, word_table
 from ..options import RANDOM_VECTORS, SHIPPED_VECTORS, Reading, Recipe
 from ..progress import say, tracked
 from ..words.lists import tokenizer_for
-from .classical import HIDDEN_UNITS, train_forest, train_mlp, train_svm
+from .classical import train_by_epochs, train_forest, train_svm
 from .validation import Batch, Validation, targets_of
+
+MAX_ENCODED = 10_000
 
 # For each block of terms. They bound a model's size, whatever the size of the data.
 _MAX_TERMS = {Kind.SVM: 300_000, Kind.FOREST: 20_000, Kind.MLP: 40_000}
@@ -73,19 +74,12 @@ def check_destination(folder: Path) -> None:
             )
 
 
-def starts_from_shipped(recipe: Recipe) -> bool:
-    uses_vectors = recipe.kind.is_network or Feature.VECTORS in recipe.features
-    return Feature.ENCODER in recipe.features or (
-        uses_vectors and recipe.vectors == SHIPPED_VECTORS
-    )
-
-
 class Trainer:
     """One run's data and features, from which its batches and at last its model are made."""
 
-    def __init__(self, labels: Sequence[str], recipe: Recipe) -> None:
-        self._started, self._labels, self._recipe = time.monotonic(), labels, recipe
-        self.tokenizer = tokenizer_for(recipe, with_emoji=not is_emoji(labels[0]))
+    def __init__(self, data: Dataset, recipe: Recipe) -> None:
+        self._started, self._data, self._recipe = time.monotonic(), data, recipe
+        self.tokenizer = tokenizer_for(recipe, with_emoji=not is_emoji(data.labels[0]))
         self.blocks: list[Block] = []
 
     def texts(self, examples: Sequence[Example]) -> list[Text]:
@@ -103,22 +97,26 @@ class Trainer:
             raise MojimateError(
                 "These features find nothing in the texts. Choose other --features."
             )
-        return Batch(matrix, targets_of(examples, self._labels))
+        return Batch(matrix, targets_of(examples, self._data.labels))
 
-    def validation(self, train: Batch, data: Dataset) -> Validation:
-        return Validation(
-            train, self.batch(data.dev) if data.dev else None, data.counts, self._recipe
-        )
+    def validation(self, train: Batch) -> Validation:
+        dev = self.batch(self._data.dev) if self._data.dev else None
+        counts = [self._data.counts[label] for label in self._data.labels]
+        return Validation(train, dev, counts, self._recipe)
 
-    def model(self, validation: Validation, data: Dataset) -> TrainedModel:
-        assert validation.best is not None
+    def model(self, validation: Validation) -> TrainedModel:
+        recipe, data, head = self._recipe, self._data, validation.best
+        assert head is not None
         kept = validation.points[validation.best_at].step
         say(f"Kept {validation.step_name} {kept:g}")
-        is_borrowed = starts_from_shipped(self._recipe)
-        facts: dict[str, Any] = {
-            "label_counts": data.counts,
+        uses_vectors = recipe.kind.is_network or Feature.VECTORS in recipe.features
+        is_borrowed = Feature.ENCODER in recipe.features or (
+            uses_vectors and recipe.vectors == SHIPPED_VECTORS
+        )
+        facts = {
+            "label_counts": validation.counts.tolist(),
             "shipped_encoder": read_manifest(SHIPPED)["version"] if is_borrowed else None,
-            "seed": self._recipe.seed,
+            "seed": recipe.seed,
             "seconds": round(time.monotonic() - self._started, 1),
             "step_name": validation.step_name,
             "kept": kept,
@@ -128,19 +126,25 @@ class Trainer:
             ],
         }
         return TrainedModel(
-            self._recipe.kind,
-            data.labels,
-            self.tokenizer,
-            self.blocks,
-            validation.best,
-            data.seen,
-            facts,
+            recipe.kind, data.labels, self.tokenizer, self.blocks, head, data.seen, facts
         )
 
 
+def _with_features(recipe: Recipe, texts: int) -> Recipe:
+    """The encoder takes ten times as long as all the rest, and adds the less the more texts."""
+    full = recipe.completed()
+    if recipe.features or Feature.ENCODER not in full.features or texts <= MAX_ENCODED:
+        return full
+    say(
+        f"Over {MAX_ENCODED:,} texts, so without the slow encoder. For a little more accuracy, "
+        f"give --features {','.join(full.features)}"
+    )
+    return recipe.completed((Feature.TFIDF, Feature.CHARS))
+
+
 def _train_one(data: Dataset, recipe: Recipe, folder: Path) -> TrainedModel:
-    recipe = recipe.completed()
-    trainer = Trainer(data.labels, recipe)
+    recipe = _with_features(recipe, len(data.train))
+    trainer = Trainer(data, recipe)
     texts = trainer.texts(data.train)
     if recipe.kind.is_network:
         from .neural import train_network
@@ -153,7 +157,7 @@ def _train_one(data: Dataset, recipe: Recipe, folder: Path) -> TrainedModel:
             max_terms = min(max_terms, _MAX_SVM_WEIGHTS // len(data.labels))
         trainer.blocks = fit_blocks(texts, recipe, max_terms)
     rows = trainer.batch(data.train)
-    validation = trainer.validation(rows, data)
+    validation = trainer.validation(rows)
     term_columns = sum(own.tfidf.width for own in trainer.blocks if isinstance(own, Terms))
     if recipe.kind.is_network:
         train_network(rows, vectors.matrix, validation, recipe, folder)
@@ -162,8 +166,8 @@ def _train_one(data: Dataset, recipe: Recipe, folder: Path) -> TrainedModel:
     elif recipe.kind is Kind.FOREST:
         train_forest(rows, validation, recipe, term_columns)
     else:
-        train_mlp(lambda epoch: [rows], len(rows), validation, recipe, HIDDEN_UNITS)
-    return trainer.model(validation, data)
+        train_by_epochs(lambda epoch: [rows], len(rows), validation, recipe)
+    return trainer.model(validation)
 
 
 def _best_share(network: TrainedModel, svm: TrainedModel, data: Dataset) -> float:
@@ -171,12 +175,8 @@ def _best_share(network: TrainedModel, svm: TrainedModel, data: Dataset) -> floa
         return 0.5
     messages, targets = [e.message for e in data.dev], targets_of(data.dev, data.labels)
     own, other = network.logits(messages), svm.logits(messages)
-    return max(
-        _SVM_SHARES,
-        key=lambda share: targets.multiply(
-            np.log(softmax(own + share * (other - own)) + 1e-9)
-        ).sum(),
-    )
+    blends = [np.log(softmax(own + share * (other - own)) + 1e-9) for share in _SVM_SHARES]
+    return _SVM_SHARES[np.argmax([targets.multiply(blend).sum() for blend in blends])]
 
 
 def train(data: Dataset, recipe: Recipe, folder: Path) -> TrainedModel:
@@ -185,15 +185,12 @@ def train(data: Dataset, recipe: Recipe, folder: Path) -> TrainedModel:
     if recipe.with_svm and recipe.kind.is_network:
         say("Training the svm beside it")
         vectors = SHIPPED_VECTORS if recipe.vectors == RANDOM_VECTORS else recipe.vectors
-        model.partner = svm = _train_one(
-            data, replace(recipe, kind=Kind.SVM, vectors=vectors), folder
-        )
-        model.partner_share = _best_share(model, svm, data)
+        svm = _train_one(data, replace(recipe, kind=Kind.SVM, vectors=vectors), folder)
+        model.partner, model.partner_share = svm, _best_share(model, svm, data)
         say(f"The svm's share of the answer: {model.partner_share:.0%}")
         model.facts["seconds"] = round(model.facts["seconds"] + svm.facts["seconds"], 1)
-        model.facts["shipped_encoder"] = (
-            model.facts["shipped_encoder"] or svm.facts["shipped_encoder"]
-        )
+        if version := svm.facts["shipped_encoder"]:
+            model.facts["shipped_encoder"] = version
     return model
 
 

@@ -11,13 +11,13 @@ from ...models.folder import Array
 from ...models.heads import Head, Rows, softmax
 from ..data.examples import Example
 from ..estimators import calibration
-from ..evaluation.metrics import credited, f1_by_label
+from ..evaluation.metrics import score
 from ..options import Recipe
 from ..progress import say, tracked
 
 _ENOUGH_TO_CALIBRATE = 50
 _NO_GAIN = 0.001
-_MEASURED_TRAINING_ROWS = 2000
+_MEASURED_ROWS = 2000  # of those that it trains on
 # 1 would make all labels equally likely, which costs macro-F1 more in precision than it gains.
 _BALANCE = 0.6
 
@@ -31,9 +31,6 @@ class Batch:
 
     def __len__(self) -> int:
         return int(self.targets.shape[0])
-
-    def first(self, rows: int) -> "Batch":
-        return Batch(self.matrix[:rows], self.targets[:rows])
 
     def one_label_a_row(self) -> tuple[Rows, Array, Array]:
         """Rows, labels and weights, with a text repeated for each of its labels."""
@@ -50,7 +47,7 @@ def targets_of(examples: Sequence[Example], labels: Sequence[str]) -> csr_matrix
     return csr_matrix((shares, columns, np.append(0, sizes.cumsum())), (len(sizes), len(labels)))
 
 
-def scores_of(head: Head, rows: Rows) -> Array:
+def _scores(head: Head, rows: Rows) -> Array:
     """A few at a time, since a forest walks dense rows."""
     return np.concatenate([head.scores(rows[at : at + 256]) for at in range(0, rows.shape[0], 256)])
 
@@ -70,37 +67,37 @@ class Point(NamedTuple):
 
 def _figures(head: Head, scores: Array, targets: csr_matrix) -> Figures:
     logits = scores * head.scale + head.shift
-    probabilities, chosen = softmax(logits), logits.argmax(axis=1)
-    truths = credited(np.split(targets.indices, targets.indptr[1:-1]), chosen)
-    loss = -targets.multiply(np.log(probabilities + 1e-9)).sum() / len(logits)
-    f1 = f1_by_label(truths, chosen, logits.shape[1])[2][np.unique(truths)]
-    return Figures(float(loss), float((truths == chosen).mean()), float(f1.mean()))
+    loss = -targets.multiply(np.log(softmax(logits) + 1e-9)).sum() / len(logits)
+    truths = (own.tolist() for own in np.split(targets.indices, targets.indptr[1:-1]))
+    found = score(truths, logits.argmax(axis=1, keepdims=True).tolist())
+    return Figures(float(loss), found.accuracy, found.macro_f1)
 
 
 class Validation:
     def __init__(
         self, train: Batch, dev: Batch | None, counts: Sequence[int], recipe: Recipe
     ) -> None:
-        self._train, self.dev = train.first(_MEASURED_TRAINING_ROWS), dev
-        self.counts, self._recipe = np.array(counts), recipe
+        self._train = Batch(train.matrix[:_MEASURED_ROWS], train.targets[:_MEASURED_ROWS])
+        self.dev, self.counts, self._recipe = dev, np.array(counts), recipe
         self.step_name = "epoch"
         self.points: list[Point] = []
         self.best: Head | None = None
 
+    def _merits(self) -> list[tuple[float, float]]:
+        """Of each stage, the measure that chooses and the loss, both the higher the better."""
+        measure = "macro_f1" if self._recipe.balanced else "accuracy"
+        return [(getattr(dev, measure), -dev.loss) for _, _, dev in self.points if dev]
+
     @property
     def best_at(self) -> int:
         """Without dev rows, the latest stage."""
-        merits = [(self._merit(point.dev), -point.dev.loss) for point in self.points if point.dev]
+        merits = self._merits()
         return merits.index(max(merits)) if merits else len(self.points) - 1
-
-    def _merit(self, figures: Figures) -> float:
-        return figures.macro_f1 if self._recipe.balanced else figures.accuracy
 
     @property
     def should_stop(self) -> bool:
         """Neither the measure nor the loss has reached a new best for `patience` stages."""
-        gains = [(self._merit(point.dev), -point.dev.loss) for point in self.points if point.dev]
-        if not gains:
+        if not (gains := self._merits()):
             return False
         latest = int((np.array(gains) >= np.max(gains, axis=0) - _NO_GAIN).argmax(axis=0).max())
         return len(self.points) - 1 - latest >= self._recipe.patience
@@ -108,7 +105,7 @@ class Validation:
     def _calibrated(self, head: Head) -> tuple[Head, Figures | None]:
         """The head as it would be served, and its figures on dev."""
         counts = self.counts
-        scores = np.zeros(0) if self.dev is None else scores_of(head, self.dev.matrix)
+        scores = np.zeros(0) if self.dev is None else _scores(head, self.dev.matrix)
         if self.dev is not None and len(self.dev) >= _ENOUGH_TO_CALIBRATE:
             rows, labels, weights = Batch(scores, self.dev.targets).one_label_a_row()
             scale, shift = calibration(rows, labels, weights)
@@ -127,7 +124,7 @@ class Validation:
 
     def consider(self, step: float, head: Head) -> None:
         head, dev = self._calibrated(head)
-        train = _figures(head, scores_of(head, self._train.matrix), self._train.targets)
+        train = _figures(head, _scores(head, self._train.matrix), self._train.targets)
         note = f"train loss {train.loss:.3f}, accuracy {train.accuracy:.1%}"
         if dev:
             note += f"; dev loss {dev.loss:.3f}, accuracy {dev.accuracy:.1%}"

@@ -174,9 +174,3 @@ def sources_in(paths: Sequence[Path], encoding: str | None = None) -> list[Sourc
     for source in sources:
         source.check()
     return sources
-
-
-def listed_words(path: Path) -> list[str]:
-    """The lines of a list of words, without blank lines and `# comments`."""
-    lines = (line.strip() for _, line in Source(path).lines())
-    return [line for line in lines if line and not line.startswith("# ")]

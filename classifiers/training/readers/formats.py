@@ -1,10 +1,11 @@
 """Recognises a file's format by its signature or its header. In doubt it refuses, and says why."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
+from typing import Any
 
 from ...errors import MojimateError
 from ...text.emoji import is_emoji
@@ -65,48 +66,51 @@ def _refuse_parallel_files(source: Source, sources: Sequence[Source]) -> None:
         )
 
 
-def _layout(source: Source, reading: Reading) -> Layout:
+def _bare(records: Callable[[], Iterable[tuple[int, Any]]], text: Callable[[Any], str]) -> Layout:
+    return Layout("one text a line", records, lambda own: (text(own), []), False, is_bare=True)
+
+
+def _workbook_layout(source: Source, reading: Reading) -> Layout:
+    tables = sheets(source)
+    found = with_header(source, tables, reading, True) or without_header(source, tables, reading)
+    return found or _bare(tables[0].rows if tables else list, " ".join)
+
+
+def _text_layout(source: Source, reading: Reading) -> Layout:
     form, lines = reading.format, partial(_filled, source)
-    bare = Layout("one text a line", lines, lambda line: (line, []), False, is_bare=True)
+    with source.text() as text:
+        head = text.read(1 << 16).lstrip("\ufeff \t\n")
+    if export := json_files.TELEGRAM.match(head):
+        return json_files.telegram(source, bool(export["account"]), reading.author)
+    if re.match(r'\[\s*(\{\s*"|\]\s*$|"|\[\s*")', head):
+        return json_files.objects(source, partial(json_files.items, source, "item"), reading)
+    if re.match(r'\{\s*(\n\s*"|"[^\n]*[\[{]\s*\n)', head):
+        raise MojimateError(f"{source} is one JSON object. Save only its array of rows.")
+    if form is None:
+        _refuse_other_exports(source, head)
+    sample = _sample(source)
+    if form is Format.JSONL or re.match(r'\{\s*"', head) or mostly(s[:2] == '{"' for s in sample):
+        return json_files.objects(source, lines, reading)
+
+    _, tabs, _, bars = tables = [delimited(source.lines, delimiter) for delimiter in ",\t;|"]
     is_table = form is Format.TABLE or source.name.suffix.lower() in (".csv", ".tsv", ".tab")
-    if source.is_workbook:
-        tables, is_table = sheets(source), True
-        bare = replace(bare, records=lambda: tables[0].rows() if tables else [])
-        bare = replace(bare, fields=lambda cells: (" ".join(cells), []))
-    else:
-        with source.text() as text:
-            head = text.read(1 << 16).lstrip("\ufeff \t\n")
-        if export := json_files.TELEGRAM.match(head):
-            return json_files.telegram(source, bool(export["account"]), reading.author)
-        if re.match(r'\[\s*(\{\s*"|\]\s*$|"|\[\s*")', head):
-            return json_files.objects(source, partial(json_files.items, source, "item"), reading)
-        if re.match(r'\{\s*(\n\s*"|"[^\n]*[\[{]\s*\n)', head):
-            raise MojimateError(f"{source} is one JSON object. Save only its array of rows.")
-        if form is None:
-            _refuse_other_exports(source, head)
-        sample = _sample(source)
-        if (
-            form is Format.JSONL
-            or re.match(r'\{\s*"', head)
-            or mostly(s[:2] == '{"' for s in sample)
-        ):
-            return json_files.objects(source, lines, reading)
-        tables = [delimited(source.lines, delimiter) for delimiter in ",\t;|"]
     if found := with_header(source, tables, reading, is_table):
         return found
-    if not source.is_workbook:
-        if form is Format.FASTTEXT or mostly(map(_FASTTEXT_LABEL.search, sample)):
-            return Layout("fastText's format", lines, _fasttext)
-        if form in (Format.TEXT_LABEL, Format.LABEL_TEXT):
-            return tables[3].pair(1) if form is Format.TEXT_LABEL else tables[1].pair(0)
-        if not (is_table or reading.text_column or reading.label_column):
-            # Prose has commas, so here they make columns only beside a label that repeats.
-            tables = [t for t in tables if t.delimiter in "\t|" or t.is_sentiment140 or t.has_label]
-    if found := without_header(source, tables, reading):
-        return found
-    if form in (Format.TABLE, Format.SENTIMENT140):
-        raise MojimateError(f"{source} does not have the format {form}.")
-    return bare
+    if form is Format.FASTTEXT or mostly(map(_FASTTEXT_LABEL.search, sample)):
+        return Layout("fastText's format", lines, _fasttext)
+    if form in (Format.TEXT_LABEL, Format.LABEL_TEXT):
+        return bars.pair(1) if form is Format.TEXT_LABEL else tabs.pair(0)
+    if not (is_table or reading.text_column or reading.label_column):
+        # Prose has commas, so here they make columns only beside a label that repeats.
+        tables = [t for t in tables if t.delimiter in "\t|" or t.is_sentiment140 or t.has_label]
+    return without_header(source, tables, reading) or _bare(lines, str)
+
+
+def _layout(source: Source, reading: Reading) -> Layout:
+    layout = (_workbook_layout if source.is_workbook else _text_layout)(source, reading)
+    if layout.is_bare and reading.format in (Format.TABLE, Format.SENTIMENT140):
+        raise MojimateError(f"{source} does not have the format {reading.format}.")
+    return layout
 
 
 def _is_class(name: str, reading: Reading, known: Sequence[str]) -> bool:

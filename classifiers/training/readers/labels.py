@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from ...models.trained.codes import CODE, emoji_named, with_codes_as_emoji
 from ...text.emoji import EMOJI_RUN, emoji_in, family, is_emoji
@@ -45,16 +45,14 @@ class Labeller:
     def __init__(self, label_map: Mapping[str, str], known: Sequence[str] = ()) -> None:
         self._map, self._known = label_map, frozenset(known)
         self._spellings = {folded(label): label for label in (*MOODS, *known)}
-        self._seen: dict[tuple[str, bool], Labels] = {}
+        self.labels = cache(self._labels)
 
-    def labels(self, cell: str, names_are_emoji: bool = False) -> Labels:
+    def _labels(self, cell: str, names_are_emoji: bool = False) -> Labels:
         """None for an empty cell, and for a label that the map leaves out."""
-        if (cell, names_are_emoji) not in self._seen:
-            parts = [cell] if folded(cell) in self._map else _parts(cell.strip(), names_are_emoji)
-            mapped = (self._map.get(folded(part), part) for part in parts)
-            labels = (label for part in mapped for label in _parts(part, False))
-            self._seen[cell, names_are_emoji] = tuple(dict.fromkeys(map(self._spelled, labels)))
-        return self._seen[cell, names_are_emoji]
+        parts = [cell] if folded(cell) in self._map else _parts(cell.strip(), names_are_emoji)
+        mapped = (self._map.get(folded(part), part) for part in parts)
+        labels = (label for part in mapped for label in _parts(part, False))
+        return tuple(dict.fromkeys(map(self._spelled, labels)))
 
     def _spelled(self, label: str) -> str:
         key = label if is_emoji(label) else folded(label)

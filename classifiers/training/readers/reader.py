@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from ...errors import MojimateError
 from ...text.doc import MAX_TEXT_LENGTH
@@ -21,12 +22,10 @@ _LISTED = 20
 _LISTED_FOR = {NO_EMOJI: 3, "a service message": 0, "not by --author": 0}
 
 
-@dataclass(slots=True)
-class Row:
+class Row(NamedTuple):
     text: str
     labels: Labels
     source: Source
-    line: int
 
 
 class Reader:
@@ -49,7 +48,7 @@ class Reader:
         for source, layout in zip(self.sources, self._layouts, strict=True):
             for number, record in layout.records():
                 try:
-                    yield Row(*self._row(record, layout), source, number)
+                    yield Row(*self._row(record, layout), source)
                     found = True
                 except BadRowError as error:
                     counts[reason := str(error)] += 1
@@ -90,12 +89,18 @@ class Reader:
         return text, tuple(dict.fromkeys(labels))
 
 
+class Readers(NamedTuple):
+    data: Reader
+    dev: Reader | None
+    test: Reader | None
+
+
 def readers(
     data: Sequence[Path], dev: Sequence[Path] | None, test: Sequence[Path] | None, reading: Reading
-) -> tuple[Reader, Reader | None, Reader | None]:
+) -> Readers:
     """For training, dev and test files, which then agree on the spelling of each label."""
     first = Reader(data, reading)
     others = [Reader(paths, reading) if paths else None for paths in (dev, test)]
     for other in filter(None, others):
         other.labeller = first.labeller
-    return first, others[0], others[1]
+    return Readers(first, *others)

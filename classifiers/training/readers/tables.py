@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from itertools import islice
 from statistics import median_low
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from ...errors import MojimateError
 from ...text.labels import mood_named
@@ -136,7 +136,7 @@ def delimited(lines: Callable[[], Iterable[Line]], delimiter: str) -> Table:
     return Table(lambda: records(lines(), delimiter), delimiter)
 
 
-def cell_text(value: object) -> str:
+def _cell_text(value: object) -> str:
     is_whole = isinstance(value, float) and value.is_integer()
     return "" if value is None else str(value).removesuffix(".0" * is_whole)
 
@@ -149,13 +149,13 @@ def sheets(source: Source) -> list[Table]:
     except CalamineError as error:
         raise MojimateError(f"{source} is no workbook that can be read: {error}.") from None
 
-    def rows(at: int) -> Iterator[tuple[int, Cells]]:
-        for number, row in enumerate(found[at].iter_rows(), 1):
-            yield number, list(map(cell_text, row))
+    def rows(sheet: CalamineSheet) -> Iterator[tuple[int, Cells]]:
+        for number, row in enumerate(sheet.iter_rows(), 1):
+            yield number, list(map(_cell_text, row))
 
-    filled = [at for at, sheet in enumerate(found) if sheet.start]
+    filled = [sheet for sheet in found if sheet.start]
     note = " (the other sheets are passed over)" * (len(filled) > 1)
-    return [Table(partial(rows, at), sheet=f"sheet {found[at].name!r}{note}") for at in filled]
+    return [Table(partial(rows, own), sheet=f"sheet {own.name!r}{note}") for own in filled]
 
 
 def with_header(

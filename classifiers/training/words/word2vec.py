@@ -31,26 +31,14 @@ def sentence(row: Row, tokenizer: Tokenizer) -> list[str]:
     return [token for token in tokens if token not in PUNCTUATION]
 
 
-def train_vectors(
-    reader: Reader,
-    tokenizer: Tokenizer,
-    *,
-    size: int,
-    window: int,
-    min_count: int,
-    epochs: int,
-    skip_gram: bool,
-    seed: int,
-    jobs: int,
-) -> WordVectors:
+def train_vectors(reader: Reader, tokenizer: Tokenizer, epochs: int, **options: int) -> WordVectors:
+    """`options` are those of gensim's `Word2Vec`."""
     if sys.version_info >= (3, 14) and not find_spec("gensim"):
         raise MojimateError("Training word vectors needs Python 3.13 or older, for gensim.")
     require("gensim", "train", "Training word vectors")
     from gensim.models.word2vec import LineSentence, Word2Vec
 
-    model = Word2Vec(
-        vector_size=size, window=window, min_count=min_count, sg=skip_gram, seed=seed, workers=jobs
-    )
+    model = Word2Vec(**options)
     with TemporaryDirectory() as folder:  # segmented once, and read from disk in every epoch
         path = Path(folder, "sentences.txt")
         with path.open("w", encoding="utf-8") as file:
@@ -58,15 +46,10 @@ def train_vectors(
                 print(*sentence(row, tokenizer), file=file)
         model.build_vocab(LineSentence(path))
         if len(model.wv) < 2:
-            raise MojimateError(f"Too few words occur {min_count} times. Lower --min-count.")
+            raise MojimateError(f"Too few words occur {model.min_count} times. Lower --min-count.")
         say(f"{model.corpus_count:,} texts, {len(model.wv):,} words")
         rates = np.linspace(model.alpha, model.min_alpha, epochs + 1)
         for start, end in tracked(pairwise(rates), "Training", epochs):
-            model.train(
-                LineSentence(path),
-                total_examples=model.corpus_count,
-                epochs=1,
-                start_alpha=start,
-                end_alpha=end,
-            )
+            rate = {"start_alpha": start, "end_alpha": end}
+            model.train(LineSentence(path), total_examples=model.corpus_count, epochs=1, **rate)
     return WordVectors(model.wv.index_to_key, model.wv.vectors)
