@@ -73,8 +73,8 @@ class People:
         undecided = people.update().where(people.c.id == person, people.c.share.is_(None))
         self._database.write(undecided.values(asked_to_share=False))
 
-    def set_consent(self, person: int, share: bool) -> bool:
-        """Consent covers earlier rows too. True if this withdraws a consent that was given."""
+    def set_consent(self, person: int, share: bool) -> None:
+        """Consent covers earlier rows too."""
         picks = feedback.update().where(
             feedback.c.person == person, feedback.c.via != Via.CORRECTION
         )
@@ -92,7 +92,6 @@ class People:
                 connection.execute(picks.values(text=None))
                 self._chores.add(Chore.WITHDRAW, person)
                 self._chores.add(Chore.SCRUB)
-        return shared and not share
 
     def forget(self, person: int) -> None:
         """Delete all that is theirs, and note the chores that finish the erasure."""

@@ -53,9 +53,9 @@ class Store:
         self.receipts = Receipts(self.database)
         self.statistics = Statistics(self.database)
 
-    def expire(self, margin: timedelta = timedelta()) -> int:
-        """Delete what has had its time, or will have within ``margin``; how many rows went."""
-        gone, soon = 0, now() + margin
+    def expire(self, margin: timedelta = timedelta()) -> None:
+        """Delete what has had its time, or will have within ``margin``."""
+        soon = now() + margin
         is_long_removed = groups.c.removed < soon - REMOVED_GROUP_LIFETIME
         expired = {table: table.c.created < soon - life for table, life in LIFETIMES.items()} | {
             visits: visits.c.week < week_of(now().date()),
@@ -70,8 +70,6 @@ class Store:
             deleted = EXPIRY_BATCH if self.database.rows(old.limit(1)) else 0
             while deleted == EXPIRY_BATCH:
                 deleted = self.database.write(table.delete().where(batch))
-                gone += deleted
-        return gone
 
     def close(self) -> None:
         self.database.close()

@@ -24,7 +24,8 @@ async def overheard(turn: Turn) -> None:
         return pace.take_turn(worth_of(answer, group), cooldown_of(group))
 
     async def react() -> None:
-        if (reaction := await _first_allowed(turn, answer, group)) and may_speak():
+        reaction = await turn.rights.first_allowed(turn.chat, reactions_for(answer, group))
+        if reaction and may_speak():
             await _react(turn, answer, reaction)
 
     state, message = turn.service.groups, turn.message
@@ -50,7 +51,8 @@ async def react_for_host(turn: Turn) -> str | None:
     """The host has chosen the message, so no mode, cool-down or importance applies."""
     answer = await turn.answer(turn.words_of(turn.message), turn.message, personal=False)
     group = Group(0) if turn.private else await turn.service.groups.get(turn.chat)
-    reaction = await _first_allowed(turn, answer, group) if _is_welcome(turn) else None
+    fitting = reactions_for(answer, group) if _is_welcome(turn) else []
+    reaction = await turn.rights.first_allowed(turn.chat, fitting)
     return reaction if reaction and await _react(turn, answer, reaction) else None
 
 
@@ -111,10 +113,6 @@ async def remove_reaction(turn: Turn) -> None:
 def _is_welcome(turn: Turn) -> bool:
     """A member whose settings cannot be read just now may have opted out."""
     return turn.person_id is None or (turn.person is not None and turn.person.unasked)
-
-
-async def _first_allowed(turn: Turn, answer: Answer, group: Group) -> str | None:
-    return await turn.rights.first_allowed(turn.chat, reactions_for(answer, group))
 
 
 async def _react(turn: Turn, answer: Answer, reaction: str) -> bool:

@@ -45,12 +45,13 @@ async def remember_button(turn: Turn, person: int) -> None:
 
 async def stickers_command(turn: Turn, argument: str) -> None:
     async def show() -> None:
-        turn.reply(*_listing(turn, person, _undeleted(turn, await _fetch(turn, afresh=True))))
+        fetched = await _fetch(turn, afresh=True)
+        left = {n: title for n, title in _packs_of(turn).items() if fetched.get(n) is not DELETED}
+        turn.reply(*_listing(turn, turn.chat, left))
 
     if not turn.private or turn.person_id is None:
         turn.tell("private_only")
     else:
-        person = turn.person_id
         turn.afterwards(show)
 
 
@@ -91,10 +92,6 @@ async def _fetch(turn: Turn, *, afresh: bool = False) -> dict[str, Pack]:
     if turn.person and (deleted := [name for name in packs if packs[name] is DELETED]):
         await turn.service.drop_packs(turn.person.id, deleted)
     return packs
-
-
-def _undeleted(turn: Turn, fetched: Mapping[str, Pack]) -> dict[str, str]:
-    return {n: title for n, title in _packs_of(turn).items() if fetched.get(n) is not DELETED}
 
 
 def _listing(

@@ -1,6 +1,8 @@
 """Recent suggestions: in the database, and the latest in memory too, with what it may not hold."""
 
+import asyncio
 from dataclasses import replace
+from datetime import timedelta
 from functools import partial
 from typing import Any
 
@@ -11,12 +13,14 @@ from .async_store import AsyncStore
 from .records import Answer
 
 MAX_IN_MEMORY = 2000
+SWEEP_INTERVAL = timedelta(minutes=1)
 
 
 class RecentAsks:
     def __init__(self, store: Store, database: AsyncStore) -> None:
         self._asks, self._count, self._database = store.asks, store.statistics.count, database
         self._latest: dict[tuple[int, int], tuple[Ask, Answer]] = {}  # by chat and message
+        self._sweeping: asyncio.TimerHandle | None = None
         # Texts with their emoji and formatting, by the person and the query that will fetch them.
         self.results: TTLCache[tuple[int, str], tuple[str, list[dict[str, Any]]]]
         self.results = TTLCache(MAX_IN_MEMORY, ASK_LIFETIME.total_seconds())
@@ -30,7 +34,10 @@ class RecentAsks:
         if earlier := self._latest.get((ask.chat, ask.message)):
             ask = replace(ask, reply=earlier[0].reply)  # it may have been sent during an edit
         self._latest[ask.chat, ask.message] = ask, answer
-        self._expire()
+        if len(self._latest) > MAX_IN_MEMORY:
+            del self._latest[next(iter(self._latest))]
+        if self._sweeping is None:
+            self._sweep()
         await self._database.record(add)
 
     def note_reply(self, ask: Ask, reply: int) -> None:
@@ -64,9 +71,14 @@ class RecentAsks:
             if person in (ask.asker, ask.author):
                 del self._latest[key]
 
-    def _expire(self) -> None:
-        while self._latest:
-            key, (oldest, _) = next(iter(self._latest.items()))
-            if len(self._latest) <= MAX_IN_MEMORY and oldest.created > now() - ASK_LIFETIME:
-                return
-            del self._latest[key]
+    def _sweep(self) -> None:
+        """By the clock, since a quiet bot must let go of old texts too."""
+        oldest = now() + SWEEP_INTERVAL - ASK_LIFETIME
+        self._latest = {key: kept for key, kept in self._latest.items() if kept[0].created > oldest}
+        self.results.expire()
+        loop = asyncio.get_running_loop()
+        self._sweeping = loop.call_later(SWEEP_INTERVAL.total_seconds(), self._sweep)
+
+    def close(self) -> None:
+        if self._sweeping:
+            self._sweeping.cancel()

@@ -88,6 +88,7 @@ class Service:
 
     async def close(self) -> None:
         self.alerts.listen(None)
+        self.asks.close()
         await self._database.flush()
         await asyncio.to_thread(self._opened.close)
 

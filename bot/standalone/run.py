@@ -1,11 +1,7 @@
 """The bot by itself: ``install`` with everything on, fed by polling or a webhook."""
 
 import asyncio
-import ctypes
-import faulthandler
-import gc
 import signal
-import sys
 from contextlib import AsyncExitStack, suppress
 from functools import partial
 
@@ -24,18 +20,13 @@ from ..logs import configure_logging, log
 from ..plugin import Mojimate, install
 from ..settings import Settings
 from ..tasks import AnyApplication
+from . import process
 from .connection import build_application, persist
 from .health import serve_health
 from .polling import Poller
 from .webhook import Webhook
 
 MENU_PATIENCE_SECONDS = 120
-HEARTBEAT_SECONDS = 20
-FROZEN_SECONDS = 120
-# With Python's 700, the collector walks through every waiting update again and again.
-COLLECT_AFTER_OBJECTS = 20_000
-# After each system call a thread waits this long for one that computes. Python's 5 ms add up.
-SWITCH_SECONDS = 0.0005
 
 
 def install_alone(
@@ -51,27 +42,13 @@ def run_until_stopped(settings: Settings) -> None:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
         bot = StandaloneBot(settings)
-        heartbeat = asyncio.create_task(_look_after_process())
+        heartbeat = asyncio.create_task(process.heartbeat())
         await bot.serve(stop)
         heartbeat.cancel()
 
     configure_logging(settings.log_level)
+    process.tune()
     asyncio.run(run())
-
-
-async def _look_after_process() -> None:
-    """What only the owner of a process may do, so not the plugin."""
-    gc.freeze()  # the model and the modules stay for good
-    gc.set_threshold(COLLECT_AFTER_OBJECTS)
-    sys.setswitchinterval(SWITCH_SECONDS)
-    # glibc keeps the gaps in its heap for itself, and under load they add up.
-    trim = getattr(ctypes.CDLL(None), "malloc_trim", None) if sys.platform == "linux" else None
-    while True:
-        # Code that never lets go of the interpreter stops every thread and signal, but not this.
-        faulthandler.dump_traceback_later(FROZEN_SECONDS, exit=True)
-        await asyncio.sleep(HEARTBEAT_SECONDS)
-        if trim:
-            await asyncio.to_thread(trim, 0)
 
 
 class StandaloneBot:

@@ -140,6 +140,31 @@ async def test_a_crowd_is_classified_in_batches_and_one_failure_spoils_no_other(
     assert 1 < max(sizes) <= 8
 
 
+async def test_replies_go_out_and_updates_are_fetched_while_the_model_works(
+    bot, telegram, monkeypatch
+):
+    def answer(self, requests):
+        sizes.append(len(requests))
+        if len(sizes) == 3:
+            release.wait(60)
+        return really_answer(self, requests[:1]) * len(requests)
+
+    def taken_in():
+        return bot.moji.metrics.get_sample_value("mojimate_updates_total", {"kind": "message"})
+
+    sizes, really_answer, release = [], Suggester.answer, threading.Event()
+    monkeypatch.setattr(Suggester, "answer", answer)
+    monkeypatch.setattr("mojimate.bot.standalone.polling.SLOW_SECONDS", 60)
+    monkeypatch.setattr(batcher, "TIME_LIMIT_SECONDS", 60)
+    members = [Member(telegram, 5000 + number) for number in range(110)]
+    for member in members:
+        member.post(CHEER)
+    await until(lambda: sum(len(one.chat.said) for one in members) == 50 and taken_in() == 110, 20)
+    release.set()
+    await bot.settle()
+    assert sizes == [25, 25, 25, 25, 10]
+
+
 async def test_a_flooding_group_delays_nobody(runner, ada, group, telegram):
     await runner.start(rate_limit=True)
     for number in range(100):

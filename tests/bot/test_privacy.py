@@ -4,10 +4,12 @@ import json
 import sqlite3
 import time
 from contextlib import closing
+from datetime import timedelta
 
 from harness import buttons_of, until
 
 from mojimate.bot.conversation.translator import Translator
+from mojimate.bot.service import recent_asks
 from mojimate.storage import Chore, Person, Store
 
 say = Translator()
@@ -104,6 +106,15 @@ async def test_messages_leave_the_disk_after_48_hours_without_any_update(
     await until(lambda: not on_disk("Zebedee"))
     with Store(data_dir / "mojimate.db") as store:
         assert [ask.text for ask in store.asks.of(ada.id)] == ["so tired of Quentin"]
+
+
+async def test_texts_leave_the_memory_of_a_quiet_bot_too(bot, ada, monkeypatch):
+    monkeypatch.setattr(recent_asks, "SWEEP_INTERVAL", timedelta(milliseconds=10))
+    await ada.say("so tired of Zebedee")
+    ask, asks = bot.store.asks.latest(ada.id), bot.moji.service.asks
+    assert asks.answer_to(ask)
+    monkeypatch.setattr(recent_asks, "now", lambda: ask.created + timedelta(hours=48))
+    await until(lambda: not asks.answer_to(ask), timeout=10)
 
 
 async def test_privacy_names_what_is_kept_and_the_ways_out(bot, ada):

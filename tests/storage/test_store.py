@@ -77,9 +77,9 @@ def test_a_pick_has_its_text_exactly_while_its_author_shares(store):
     asked = ask()
     store.asks.add(asked)
     assert store.feedback.add(pick(asked)).text is None
-    assert store.people.set_consent(1, True) is False
+    store.people.set_consent(1, True)
     assert [row.text for row in store.feedback.shared()] == [asked.text]
-    assert store.people.set_consent(1, False) is True
+    store.people.set_consent(1, False)
     assert [row.text for row in store.feedback.of(1)] == [None]
     assert list(store.chores.due(Chore.WITHDRAW).values()) == [1]
 
@@ -167,7 +167,7 @@ def test_asks_expire_after_48_hours(store, monkeypatch):
         store.asks.add(ask(number, created=now() - timedelta(hours=48, seconds=1)))
     store.asks.add(ask(9, created=now() - timedelta(hours=47)))
     assert store.asks.latest(1, message=0) is None
-    assert store.expire() == 5
+    store.expire()
     assert [one.message for one in store.asks.of(1)] == [9]
 
 
