@@ -32,8 +32,8 @@ def fit_tfidf(
 ) -> TfIdf:
     """Of the terms within the limits, the commonest come first."""
     counts, total = document_frequencies(texts)
-    kept = [term for term, n in counts.most_common() if min_texts <= n <= max_share * total]
-    kept = kept[:max_terms]
+    kept = [term for term, n in counts.items() if min_texts <= n <= max_share * total]
+    kept = sorted(kept, key=counts.__getitem__, reverse=True)[:max_terms]
     idf = _idf(np.array([counts[term] for term in kept]), total)
     return TfIdf({"terms": pack_strings(kept), "idf": idf})
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import chain, compress, pairwise
+from operator import add
 
 import numpy as np
 
@@ -29,7 +30,11 @@ def unit(vectors: Array) -> Array:
 
 
 def _grams(text: str, longest: int) -> list[str]:
-    return [text[at : at + n] for n in range(1, longest + 1) for at in range(len(text) - n + 1)]
+    """Each length grows from the one before, which is quicker than slicing."""
+    grams = [list(text)]
+    for length in range(1, longest):
+        grams.append(list(map(add, grams[-1], text[length:])))
+    return list(chain.from_iterable(grams))
 
 
 def _character_grams(tokens: Sequence[str]) -> list[str]:
