@@ -1,9 +1,12 @@
 """Fits features to the training texts: which terms count, and where word vectors come from."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from scipy.sparse import csr_matrix
+from sklearn.feature_extraction.text import TfidfTransformer
 
 from ..errors import MojimateError
 from ..models.base import shipped
@@ -13,7 +16,7 @@ from ..models.trained.kinds import Feature
 from ..models.trained.tokens import Text
 from .options import RANDOM_VECTORS, SHIPPED_VECTORS, Recipe
 from .progress import say
-from .tfidf import document_frequencies, fit_hashed_tfidf, fit_tfidf
+from .tfidf import fit_and_count, fit_hashed_tfidf
 from .words.vectors import WordVectors
 
 _ENOUGH_TO_DROP_SINGLES = 2000
@@ -60,8 +63,8 @@ def _vectors_from_file(path: Path, words: Sequence[str]) -> WordVectors:
 
 def word_table(texts: Sequence[Text], recipe: Recipe) -> WordVectors:
     """The vectors that a model starts from. A network draws those that are missing at random."""
-    counts, total = document_frequencies(text.tokens for text in texts)
-    least, most = recipe.min_frequency or 1, recipe.max_frequency * total
+    counts = Counter(word for text in texts for word in dict.fromkeys(text.tokens))
+    least, most = recipe.min_frequency or 1, recipe.max_frequency * len(texts)
     words = [word for word, count in counts.most_common() if least <= count <= most]
     _check_words_left(len(words), recipe)
     unwanted, words = counts.keys() - set(words), words[:_MAX_TRAINING_WORDS]
@@ -91,19 +94,31 @@ def sequences(texts: Sequence[Text], words: Sequence[str], max_length: int) -> B
     return block(SEQUENCE, {"words": pack_strings(list(words)), "max_length": np.array(max_length)})
 
 
+def _weighted(feature: Feature, counts: csr_matrix) -> csr_matrix:
+    """What the block will make of its training texts, without finding their terms again."""
+    if feature is Feature.COUNTS or not counts.nnz:
+        return counts
+    if feature is Feature.ONEHOT:
+        return counts.sign()
+    return TfidfTransformer(sublinear_tf=True).fit_transform(counts)
+
+
 def fit_blocks(
     texts: Sequence[Text], recipe: Recipe, max_terms: int, hashed: bool = False
-) -> list[Block]:
-    """In the order of `Feature`, which has the sparse blocks first."""
+) -> tuple[list[Block], list[csr_matrix]]:
+    """In the order of `Feature`, so the terms first; and the rows of those with a vocabulary."""
     blocks: list[Block] = []
+    rows = []
     for feature in (feature for feature in Feature if feature in recipe.features):
         found = (terms(feature, text, hashed) for text in texts)
         if feature in TERM_FEATURES and hashed:
             arrays = fit_hashed_tfidf(found, max_terms).arrays
         elif feature in TERM_FEATURES:
             least, most = _least_texts(texts, recipe), recipe.max_frequency
-            arrays = fit_tfidf(found, min_texts=least, max_share=most, max_terms=max_terms).arrays
-            _check_words_left(len(arrays["idf"]), recipe)
+            tfidf, counts = fit_and_count(found, least, most, max_terms)
+            _check_words_left(tfidf.width, recipe)
+            arrays = tfidf.arrays
+            rows.append(_weighted(feature, counts))
         elif feature is Feature.VECTORS:
             vectors = word_table(texts, recipe)
             arrays = {"words": pack_strings(list(vectors.words)), **quantised(vectors.matrix)}
@@ -111,4 +126,4 @@ def fit_blocks(
             blocks.append(Encoded(shipped().encoder))
             continue
         blocks.append(block(feature, arrays))
-    return blocks
+    return blocks, rows

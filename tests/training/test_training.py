@@ -14,11 +14,13 @@ from joblib.externals.loky import get_reusable_executor
 from mojimate.classifiers import ModelError, MojimateError, Registry, Suggester, Versions, read
 from mojimate.classifiers.feedback.learning import SharedRow, retrain
 from mojimate.classifiers.models.encoder import Encoder
+from mojimate.classifiers.models.trained.features import TERM_FEATURES
 from mojimate.classifiers.models.trained.kinds import Feature, Kind
 from mojimate.classifiers.models.trained.tokens import Tokenizer
 from mojimate.classifiers.training import estimators
 from mojimate.classifiers.training.data import examples
 from mojimate.classifiers.training.evaluation import comparison
+from mojimate.classifiers.training.features import fit_blocks
 from mojimate.classifiers.training.fitting import streaming, trainer
 from mojimate.classifiers.training.options import Recipe
 from mojimate.classifiers.training.words.lists import tokenizer_for
@@ -243,3 +245,13 @@ def test_no_text_is_encoded_twice(run, write, reviews, monkeypatch, line):
     monkeypatch.setattr(comparison, "_milliseconds", lambda *_: 1.0)  # which has to start afresh
     run(f"{line} a.txt --jobs 2")
     assert len(encoded) == len(set(encoded)) == 60
+
+
+@pytest.mark.parametrize("feature", TERM_FEATURES)
+def test_training_rows_are_those_that_serving_makes(reviews, feature):
+    texts = [
+        Tokenizer().text(read(f"{text} {text[-4:]} #{n}")) for n, (text, _) in enumerate(reviews)
+    ]
+    (block,), (rows,) = fit_blocks(texts, Recipe(features=(feature,), min_frequency=2), 50)
+    assert rows.nnz
+    assert np.allclose(rows.toarray(), block.transform(texts).toarray(), atol=1e-6)

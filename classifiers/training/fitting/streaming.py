@@ -129,7 +129,7 @@ def train_streaming(
             keys.append(keys_of(train + dev))
             if train:
                 if not trainer.blocks:
-                    trainer.blocks = fit_blocks(trainer.texts(train), recipe, columns, hashed=True)
+                    trainer.blocks, _ = fit_blocks(trainer.texts(train), recipe, columns, True)
                 batch_files.append(path.with_suffix(".batch"))
                 _append(batch_files[-1], trainer.batch(train))
                 texts += len(train)

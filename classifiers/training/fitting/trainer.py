@@ -9,14 +9,14 @@ from pathlib import Path
 
 import numpy as np
 from joblib import Parallel, delayed
-from scipy.sparse import issparse, vstack
+from scipy.sparse import csr_matrix, hstack, issparse, vstack
 
 from ...atomic import DRAFT_PREFIX
 from ...errors import MojimateError
 from ...extras import require
 from ...models.base import SHIPPED
 from ...models.folder import ARRAYS, MANIFEST, read_manifest
-from ...models.heads import softmax
+from ...models.heads import Rows, softmax
 from ...models.trained.features import Block, Encoded, Terms, joined
 from ...models.trained.kinds import Feature, Kind
 from ...models.trained.model import TrainedModel
@@ -85,14 +85,20 @@ class Trainer:
     def texts(self, examples: Sequence[Example]) -> list[Text]:
         return [self.tokenizer.text(example.message) for example in examples]
 
-    def batch(self, examples: Sequence[Example]) -> Batch:
+    def _rows(self, blocks: Sequence[Block], examples: Sequence[Example]) -> Rows:
         # In parts, which the cores share when the encoder runs, and which bound the memory.
         parts = [examples[at : at + _PART] for at in range(0, len(examples), _PART)]
-        is_encoded = any(isinstance(own, Encoded) for own in self.blocks)
+        is_encoded = any(isinstance(own, Encoded) for own in blocks)
         work = Parallel(self._recipe.jobs if is_encoded else 1, "threading", return_as="generator")
-        found = work(delayed(joined)(self.blocks, self.texts(part)) for part in parts)
+        found = work(delayed(joined)(blocks, self.texts(part)) for part in parts)
         rows = list(map(as_matrix, tracked(found, "Computing features", len(parts))))
-        matrix = vstack(rows, "csr") if issparse(rows[0]) else np.concatenate(rows)
+        return vstack(rows, "csr") if issparse(rows[0]) else np.concatenate(rows)
+
+    def batch(self, examples: Sequence[Example], ready: Sequence[Rows] = ()) -> Batch:
+        """`ready` are the rows of the first blocks."""
+        rest = self.blocks[len(ready) :]
+        parts = [*ready, self._rows(rest, examples)] if rest else ready
+        matrix = hstack(list(map(csr_matrix, parts)), "csr") if ready else parts[0]
         if matrix.ndim > 1 and not matrix.shape[1]:
             raise MojimateError(
                 "These features find nothing in the texts. Choose other --features."
@@ -151,12 +157,14 @@ def _train_one(data: Dataset, recipe: Recipe, folder: Path) -> TrainedModel:
 
         vectors = word_table(texts, recipe)
         trainer.blocks = [sequences(texts, vectors.words, recipe.max_length)]
+        rows = trainer.batch(data.train)
     else:
         max_terms = _MAX_TERMS[recipe.kind]
         if recipe.kind is Kind.SVM:
             max_terms = min(max_terms, _MAX_SVM_WEIGHTS // len(data.labels))
-        trainer.blocks = fit_blocks(texts, recipe, max_terms)
-    rows = trainer.batch(data.train)
+        trainer.blocks, ready = fit_blocks(texts, recipe, max_terms)
+        rows = trainer.batch(data.train, ready)
+        del ready  # or the rows would be in memory twice
     validation = trainer.validation(rows)
     term_columns = sum(own.tfidf.width for own in trainer.blocks if isinstance(own, Terms))
     if recipe.kind.is_network:
