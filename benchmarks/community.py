@@ -1,6 +1,6 @@
 """A made-up community with its own words and tastes corrects real sentences. See docs/learning.md.
 
-python benchmarks/community.py CORPORA [LANGUAGE...]
+python benchmarks/community.py CORPORA [LANGUAGE...] [SEED...]
 """
 
 import gzip
@@ -9,13 +9,15 @@ import random
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
 
 from mojimate.classifiers import Request, Suggester, Versions
 from mojimate.classifiers.feedback.learning import SharedRow, retrain
-from mojimate.classifiers.feedback.learning.phrases import MOST_TESTED, Known, held_out_lines
+from mojimate.classifiers.feedback.learning.phrases import TESTED as GATE_LINES
+from mojimate.classifiers.feedback.learning.phrases import Known, held_out_lines
 from mojimate.classifiers.languages import languages
 from mojimate.classifiers.safety.care import emoji_kinds
 from mojimate.classifiers.text.emoji import family
@@ -71,9 +73,9 @@ class Message:
     has_own_word: bool
 
 
-def messages_of(corpora: Path, language: str, count: int) -> list[Message]:
+def messages_of(corpora: Path, language: str, count: int, seed: int) -> list[Message]:
     """What is right follows from the corpus's label, never from the model's reading."""
-    community, chance = COMMUNITIES[language], random.Random(0)
+    community, chance = COMMUNITIES[language], random.Random(seed)
     with gzip.open(corpora / "sentiment" / language / f"{community.corpus}.jsonl.gz") as lines:
         records = list(map(json.loads, lines))
     feelings = {
@@ -113,8 +115,9 @@ def figures(
     return {name: 100 * fmean(own) for name, own in shares.items()}
 
 
-def measure(corpora: Path, language: str, versions: Versions) -> bool:
-    messages, chance = messages_of(corpora, language, CORRECTIONS + TESTED), random.Random(1)
+def measure(corpora: Path, language: str, seed: int, versions: Versions) -> bool:
+    messages = messages_of(corpora, language, CORRECTIONS + TESTED, seed)
+    chance = random.Random(seed + 1)
     given, tested = messages[:CORRECTIONS], messages[CORRECTIONS:]
     emoji = [(chance.choice(given) if chance.random() < STRAY else m).emoji for m in given]
     rows = [
@@ -125,7 +128,7 @@ def measure(corpora: Path, language: str, versions: Versions) -> bool:
     for lesson in report.lessons:
         print(f"  {lesson.state} {lesson.cue} → {lesson.label}")
     # Not the gate's own lines, by which the retraining has already adjusted itself.
-    phrases = held_out_lines(languages()[language], MOST_TESTED, MOST_TESTED + PHRASES)
+    phrases = held_out_lines(languages()[language], GATE_LINES, GATE_LINES + PHRASES)
     before, after = (figures(Suggester.load(versions=v), tested, phrases) for v in (None, versions))
     for name, value in before.items():
         print(f"{name:<20} {value:5.1f} → {after[name]:5.1f}")
@@ -134,11 +137,13 @@ def measure(corpora: Path, language: str, versions: Versions) -> bool:
     return closed >= 0.5 and all(after[name] >= before[name] - MAX_LOSS for name in before)
 
 
-def main(corpora: str, *codes: str) -> None:
+def main(corpora: str, *choices: str) -> None:
+    codes = [choice for choice in choices if not choice.isdecimal()]
+    seeds = [int(choice) for choice in choices if choice.isdecimal()]
     passed = []
-    for language in codes or COMMUNITIES:
+    for language, seed in product(codes or COMMUNITIES, seeds or [0]):
         with TemporaryDirectory() as temporary:
-            passed.append(measure(Path(corpora), language, Versions(Path(temporary))))
+            passed.append(measure(Path(corpora), language, seed, Versions(Path(temporary))))
     sys.exit(0 if all(passed) else "Less than half of the gap closed, or another figure fell.")
 
 

@@ -16,7 +16,7 @@ ADMIN = 99
 def built_once():
     """Retrainings share one smaller phrase sample."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(phrases, "TESTED_PER_LANGUAGE", 150)
+        patch.setattr(phrases, "TESTED", 150)
         patch.setattr(phrases.Phrases, "sample", functools.cache(phrases.Phrases.sample))
         yield
 

@@ -8,7 +8,7 @@ from ..models.base import FeatureReader
 from ..text.doc import Doc
 from ..text.wordlists import listed
 from ..types import Offer
-from .senses import Sense, use_of
+from .senses import Sense
 from .terms import content_words, message_digest, terms_of
 
 SAME_MESSAGE = "this message"
@@ -72,7 +72,7 @@ class CueIndex:
         for term in self._terms.keys() & terms_of(doc) if self._terms else ():
             cue = self._terms[term]
             sense = self._senses.get(cue.lesson)
-            if sense is None or sense.is_meant(use_of(term, doc, reader)):
+            if sense is None or sense.is_meant(term, doc, reader):
                 yield cue.agreement, cue.label, term
         near = {m.digest: m for word in content_words(doc) for m in self._by_word.get(word, ())}
         for message in near.values():

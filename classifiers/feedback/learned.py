@@ -15,7 +15,7 @@ from ..text.labels import MOODS
 from .cues import SAME_MESSAGE, CueIndex, MessageCue, TermCue
 from .lessons import Decisions, Lesson
 from .senses import Sense
-from .tastes import CAUTIONS, Taste, favourite, put_first
+from .tastes import CAUTIONS, Gains, Taste
 from .versions import Versions
 
 LEARNED_KIND = "learned"
@@ -30,6 +30,7 @@ class Learned:
     senses: Mapping[str, Sense] = field(default_factory=dict)
     """By lesson, for the terms that have ordinary uses too."""
     tastes: Sequence[Taste] = ()
+    gains: Gains | None = None
     caution: float = CAUTIONS[0]
 
     def decided(self, decisions: Decisions) -> Self:
@@ -37,7 +38,7 @@ class Learned:
         return replace(self, lessons=lessons)
 
     @cached_property
-    def _live(self) -> tuple[CueIndex, CueIndex, list[Taste]]:
+    def _live(self) -> tuple[CueIndex, CueIndex, dict[int, Taste]]:
         live = {lesson.id for lesson in self.lessons if lesson.state == "live"}
         emoji, mood = (
             CueIndex(
@@ -47,12 +48,12 @@ class Learned:
             )
             for is_mood in (False, True)
         )
-        return emoji, mood, [taste for taste in self.tastes if taste.lesson in live]
+        return emoji, mood, {at: one for at, one in enumerate(self.tastes) if one.lesson in live}
 
     def apply(self, found: Findings, reader: FeatureReader) -> None:
         emoji, mood, tastes = self._live
-        if taste := favourite(tastes, found, self.caution):
-            put_first(taste.label, found)
+        if self.gains:
+            self.gains.apply(tastes, found, reader, self.caution)
         found.learned_mood = next((offer.emoji for offer in mood.offers(found.doc, reader)), None)
         # Gravity may be too faint for safety, but a word is not reason enough to laugh.
         unwanted = emoji_kinds()["merry"] if found.situation.gravity else frozenset()
@@ -67,9 +68,9 @@ class Learned:
             replace(lesson, cue="" if lesson.kind == "message" else lesson.cue, approved=None)
             for lesson in self.lessons
         ]
-        arrays: Arrays = {}
+        arrays = prefixed("gains", vars(self.gains)) if self.gains else {}
         for lesson, sense in self.senses.items():
-            arrays |= prefixed(lesson, sense.arrays())
+            arrays |= sense.arrays(lesson)
         return {
             "kind": LEARNED_KIND,
             "lessons": list(map(asdict, lessons)),
@@ -94,8 +95,9 @@ class Learned:
                 [Lesson(**facts) for facts in manifest["lessons"]],
                 [TermCue(**facts) for facts in manifest["terms"]],
                 [MessageCue(**facts) for facts in manifest["messages"]],
-                {one: Sense.from_arrays(under(one, arrays)) for one in manifest["senses"]},
+                {one: Sense.from_arrays(one, arrays) for one in manifest["senses"]},
                 [Taste(**facts) for facts in manifest["tastes"]],
+                Gains(**under("gains", arrays)) if manifest["tastes"] else None,
                 float(manifest["caution"]),
             )
         return learned.decided(Versions(folder.parent).decisions())

@@ -1,38 +1,56 @@
-"""Which emoji people prefer where the shipped model would offer certain others."""
+"""Which emoji people prefer to the shipped model's first, in messages like those they corrected."""
 
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from ..models.base import FeatureReader
+from ..models.folder import Array
 from ..ranking.findings import Findings
-from ..ranking.selection import FEWEST, SURE
+from ..ranking.selection import FEWEST, SURE, compose
 from ..safety.care import emoji_kinds
+from ..text.doc import Doc
+from ..text.emoji import family
+from ..types import Memory, Offer
+from .senses import unit
 
-_KEYS = 8
 _FITTING = 10
-_SHARPNESS = 2
-_WEIGHT_OF_SITUATION = 0.5
-_LEAST_GAIN = 0.05
+_SHARPNESS = 5.5
+_LEAST_GAIN = 0.1
 _LEAST_GAIN_TO_OVERTURN = 0.3
-CAUTIONS = (1.0, 1.5, 2.0, 3.0, 5.0, 10.0)
-"""What a taste must gain for each point that its emoji is less likely to fit than the first."""
+_RISK_IF_LISTED = 0.4  # the ranker marks an emoji down for its place in the list, yet it fits
+CAUTIONS = (0.8, 1.0, 1.3, 2.0, 3.0, 6.0)
+"""What a taste must gain for giving up all of the first emoji's chance to fit."""
 
 
-def profile(found: Findings) -> dict[str, float]:
-    """The kind of message that it is, as weights on its situation and its best emoji."""
-    weights = {emoji: chance**_SHARPNESS + 1e-9 for emoji, chance in found.candidates[:_KEYS]}
-    scale = (1 - _WEIGHT_OF_SITUATION) / sum(weights.values())
-    keys = {emoji: weight * scale for emoji, weight in weights.items()}
-    return keys | {found.situation.name: _WEIGHT_OF_SITUATION}
+def feelings_of(docs: Sequence[Doc], reader: FeatureReader) -> Array:
+    return unit(reader.features(docs).vectors[:, : reader.encoder.size // 2])
+
+
+def likeness(feelings: Array, others: Array) -> Array:
+    """1 for the same message. It falls steeply, so that a taste stays near where it was shown."""
+    return np.asarray(np.exp(_SHARPNESS * (feelings @ others.T - 1)))
 
 
 def first_emoji(found: Findings) -> str:
     return found.confident.emoji if found.confident else found.candidates[0][0]
 
 
+def leading_thing(found: Findings) -> str | None:
+    """The emoji that is offered first, if it is a thing's."""
+    offers = compose(found, Memory(), math.inf).emoji if found.things else ()
+    return next((family(offer.emoji) for offer in offers[:1] if offer.source == "thing"), None)
+
+
+def _is_listed(emoji: str, found: Findings) -> bool:
+    return emoji in (*found.situation.best(found.doc.languages[0]), *found.situation.also)
+
+
 def is_fitting(emoji: str, found: Findings) -> bool:
-    situation, ranked = found.situation, dict(found.candidates[:_FITTING])
-    listed = (*situation.best(found.doc.languages[0]), *situation.also, first_emoji(found))
-    return emoji in ranked or emoji in listed or emoji in found.care.named
+    offered = {first_emoji(found), *dict(found.candidates[:_FITTING]), *found.care.named}
+    return emoji in offered or _is_listed(emoji, found)
 
 
 def overturns(emoji: str, found: Findings) -> bool:
@@ -52,30 +70,47 @@ class Taste:
     lesson: str
     language: str
     label: str
-    gains: Mapping[str, float]
-    """For each key of a `profile`, how much more often it was chosen than the first emoji."""
     situations: list[str]
     """Those in which people chose it."""
     may_overturn: bool
 
-    def lead(self, found: Findings, keys: Mapping[str, float], caution: float) -> float:
-        """Positive if it should come first."""
-        gain = sum(weight * self.gains.get(key, 0.0) for key, weight in keys.items())
+    def lead(self, found: Findings, gain: float, caution: float) -> float:
+        """Positive if it should come first. `gain` is by how much people here would prefer it."""
         if gain <= _LEAST_GAIN or not _is_tactful(self.label, found):
             return 0.0
         if self.may_overturn:
             return gain - _LEAST_GAIN_TO_OVERTURN
-        risk = found.candidates[0][1] - dict(found.candidates).get(self.label, 0.0)
+        risk = 1 - dict(found.candidates).get(self.label, 0.0) / (found.candidates[0][1] + 1e-6)
+        risk *= _RISK_IF_LISTED if _is_listed(self.label, found) else 1
         return 0.0 if overturns(self.label, found) else gain - _LEAST_GAIN - caution * risk
 
 
-def favourite(tastes: Iterable[Taste], found: Findings, caution: float) -> Taste | None:
-    own = [taste for taste in tastes if taste.language == found.doc.languages[0].code]
-    keys = profile(found) if own and found.doc.words else {}
-    leads = [taste.lead(found, keys, caution) for taste in own]
-    return own[leads.index(max(leads))] if max(leads, default=0) > 0 else None
+@dataclass(frozen=True)
+class Gains:
+    """A kernel regression from a message to the gain of each taste."""
 
+    feelings: Array
+    """A row for each message that was voted on."""
+    led_by_thing: Array
+    """Only votes that passed over a thing can put a taste before one."""
+    weights: Array
+    """Each message's weight in each taste."""
 
-def put_first(emoji: str, found: Findings) -> None:
-    rest = [pair for pair in found.candidates if pair[0] != emoji]
-    found.candidates, found.confident = [(emoji, found.candidates[0][1]), *rest], None
+    def apply(
+        self, tastes: Mapping[int, Taste], found: Findings, reader: FeatureReader, caution: float
+    ) -> None:
+        """Put first whichever of the tastes, given by their columns, has the best lead."""
+        own = {at: t for at, t in tastes.items() if t.language == found.doc.languages[0].code}
+        if not own or not found.doc.words:
+            return
+        has_thing = bool(leading_thing(found))
+        alike = likeness(feelings_of([found.doc], reader)[0], self.feelings)
+        gains = (alike * (self.led_by_thing == has_thing)) @ self.weights
+        lead, emoji = max((t.lead(found, gains[at], caution), t.label) for at, t in own.items())
+        if lead > 0:
+            chance = found.candidates[0][1]
+            found.candidates = [(emoji, chance), *(c for c in found.candidates if c[0] != emoji)]
+            # A confident offer goes before a thing, but also past the check on laughing.
+            is_ahead = has_thing and emoji not in emoji_kinds()["merry"]
+            offer = Offer(emoji, chance, "situation", found.situation.name)
+            found.confident = offer if is_ahead else None

@@ -38,6 +38,7 @@ def offered(suggestion):
     [
         ("zorblat", "🦆", None),
         (CHINESE.word, "🌵", None),
+        ("啵啵鱼", "🌵", None),  # the model knows each piece, and takes them for kisses
         ("zorblat", "🐒", "demeaning"),
         ("zorblat", "🐷", "demeaning"),
         ("zorblat", "🤮", "demeaning"),
@@ -51,6 +52,7 @@ def offered(suggestion):
         ("张伟", "🌵", "name"),
         ("河南人", "🌵", "name"),
         ("pizza", "🌵", "overturns"),
+        ("晚安啦亲", "🌵", "overturns"),
     ],
 )
 def test_a_term_from_ordinary_accounts_is_held_if_it_can_hurt(

@@ -2,7 +2,7 @@
 
 import pytest
 
-from mojimate.classifiers import Request, Suggester, Versions, read
+from mojimate.classifiers import Suggester, Versions, read
 from mojimate.classifiers.feedback.learned import Learned
 from mojimate.classifiers.feedback.learning import SharedRow, retrain
 from mojimate.classifiers.feedback.senses import use_of
@@ -48,6 +48,16 @@ def test_each_head_says_yes_to_the_slang_and_no_to_dinner(shipped, cooked, head)
     senses = Learned.load(cooked.folder / "v1", shipped.version).senses.values()
     assert len(senses) == 2
     for text, is_slang in ((SLANG[0], True), (ORDINARY[0], False)):
-        shipped.find([Request(doc := read(text))])
-        use = use_of("cooked", doc, shipped.reader)
-        assert [sense.votes(use)[head] > 0.5 for sense in senses] == [is_slang] * 2
+        doc = read(text)
+        for sense in senses:
+            use = use_of("cooked", doc, shipped.reader, sense.literal)
+            assert (sense.votes(use)[head] > 0.5) == is_slang
+
+
+@pytest.mark.parametrize("first", [0, 3])
+def test_three_sentences_teach_the_sense_and_not_the_shape(versions, served, first):
+    rows = [SharedRow(n, text, ("💀",), admin=True) for n, text in enumerate(TAUGHT[first:][:3])]
+    retrain(rows, versions)
+    assert served("yeah I'm cooked").emoji[0].emoji == "💀"
+    for text in ("the rice is cooked", "the chicken is cooked", "dinner is cooked", *ORDINARY):
+        assert "💀" not in [offer.emoji for offer in served(text).emoji], text

@@ -4,7 +4,7 @@ import pytest
 
 from mojimate.classifiers import Request, read
 from mojimate.classifiers.feedback.learning import SharedRow, phrases, retrain
-from mojimate.classifiers.feedback.tastes import Taste, favourite, profile
+from mojimate.classifiers.feedback.tastes import Taste
 from mojimate.classifiers.languages import languages
 from mojimate.classifiers.languages.phrasebook import read_phrases
 
@@ -31,8 +31,8 @@ def tastes(report):
 def test_what_people_keep_tapping_comes_first_where_it_fits(
     shipped, versions, served, thanks, monkeypatch
 ):
-    # The real number: of fewer, one phrase alone is more than the gate lets a taste lose.
-    monkeypatch.setattr(phrases, "TESTED_PER_LANGUAGE", 300)
+    # Of fewer, one phrase alone is more than the gate lets a taste lose.
+    monkeypatch.setattr(phrases, "TESTED", 300)
     monkeypatch.setattr(phrases.Phrases, "sample", phrases.Phrases.sample.__wrapped__)
     assert tastes(retrain(taps(thanks[:20]), versions)) == [("🫶", "live")]
     firsts = [offered(served(text))[0] for text in thanks[20:]]
@@ -61,10 +61,31 @@ def test_one_busy_account_has_no_more_say_than_the_others(versions, served, than
     assert offered(served("thanks a lot"))[0] == "🙏"
 
 
+def test_a_taste_goes_before_a_thing_only_if_people_passed_over_things(shipped, versions, served):
+    def questions(*subjects):
+        frames = ("where is the {}?", "is there a {}?", "which {} is it?")
+        return [frame.format(subject) for subject in subjects for frame in frames]
+
+    plain = taps(questions("rest", "other one", "difference", "reason"), "👀")
+    things = taps(questions("bus", "laptop", "pizza", "guitar"), "👀")
+    text = "where is the taxi?"
+    assert shipped.suggest(text).emoji[0].source == "thing"
+    assert tastes(retrain(plain, versions)) == [("👀", "live")]
+    assert offered(served(text))[0] == "🚕"
+    retrain(plain + things, versions)
+    assert offered(served(text))[:2] == ["👀", "🚕"]
+
+
+def test_a_flood_does_not_crowd_out_the_others_votes(versions, thanks, monkeypatch):
+    monkeypatch.setattr("mojimate.classifiers.feedback.learning.tastes._MOST_VOTES", 30)
+    flood = [SharedRow(666, text, ("🌹",)) for text in thanks[20:]]
+    assert tastes(retrain(taps(thanks[:20]) + flood, versions)) == [("🫶", "live")]
+
+
 @pytest.mark.parametrize(
     ("text", "laughs"), [("haha that's hilarious", True), ("I'm so sad", False), ("hello", False)]
 )
 def test_no_taste_brings_a_laugh_to_a_message_that_had_none(shipped, text, laughs):
     (found,) = shipped.find([Request(read(text))])
-    taste = Taste("", "en", "😹", dict.fromkeys(profile(found), 1.0), [], may_overturn=True)
-    assert (favourite([taste], found, caution=0) is taste) == laughs
+    taste = Taste("", "en", "😹", [], may_overturn=True)
+    assert (taste.lead(found, gain=1, caution=0) > 0) == laughs

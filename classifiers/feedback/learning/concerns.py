@@ -14,7 +14,7 @@ from ...models.heads import Linear
 from ...ranking.findings import Findings
 from ...ranking.things import Rank
 from ...safety.care import kinds_of
-from ...text.doc import Doc, read
+from ...text.doc import Doc
 from ...text.emoji import family
 from ...text.labels import MOODS
 from ...text.wordlists import listed
@@ -23,7 +23,8 @@ from ..lessons import Concern
 from ..senses import unit
 from ..tastes import is_fitting
 from ..terms import content_words
-from .records import Vote
+from .phrases import ordinary_uses
+from .votes import Vote
 
 # Creatures and faces that insult, and the signs of a people or a faith, which can mark somebody.
 _DEMEANING = re.compile(
@@ -43,9 +44,8 @@ def can_demean(label: str) -> bool:
 
 
 def _word_rows(words: Sequence[str], reader: FeatureReader) -> Array:
-    plain, encoder = [read(word).plain for word in words], reader.encoder
-    subjects = encoder.encode(plain)[:, encoder.size // 2 :]
-    return np.hstack([unit(encoder.word_vectors(plain)), unit(subjects)])
+    subjects = reader.encoder.encode(words)[:, reader.encoder.size // 2 :]
+    return np.hstack([unit(reader.encoder.word_vectors(words)), unit(subjects)])
 
 
 @cache
@@ -85,9 +85,17 @@ def _is_name(cue: Findings, votes: Sequence[Vote], reader: FeatureReader) -> boo
     )
 
 
-def _overturns(label: str, cue: Findings, reader: FeatureReader) -> bool:
-    if not all(map(reader.ngrams.knows, content_words(cue.doc))):
-        return False  # whatever it says of a word that it has never met is a guess
+def _is_new(cue: Doc, votes: Sequence[Vote], reader: FeatureReader) -> bool:
+    """Whatever the shipped model says of a word that it has never met is a guess."""
+    if not all(map(reader.ngrams.knows, content_words(cue))):
+        return True
+    # The dictionary cuts a new Chinese word into characters, each of which the model may know.
+    is_term = len({vote.digest for vote in votes}) > 1
+    is_cut_up = cue.is_chinese and len(cue.words) == len(cue.plain) > 1
+    return is_term and is_cut_up and not ordinary_uses(cue.plain, cue.languages[0])
+
+
+def _overturns(label: str, cue: Findings) -> bool:
     if label in MOODS:
         return max(cue.moods) >= _SURE > cue.moods[MOODS.index(label)]
     is_thing = any(t.rank >= Rank.NAME and t.term == cue.doc.plain for t in cue.things)
@@ -102,4 +110,4 @@ def concern(
         return "demeaning"
     if _is_name(cue, votes, reader):
         return "name"
-    return "overturns" if _overturns(label, cue, reader) else None
+    return "overturns" if _overturns(label, cue) and not _is_new(cue.doc, votes, reader) else None

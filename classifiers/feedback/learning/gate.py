@@ -51,10 +51,10 @@ class Gate:
     def __init__(self, base: Suggester, phrases: Sequence[Known]) -> None:
         self._phrases = phrases
         self._findings = base.find([Request(phrase.doc) for phrase in phrases])
-        self.reader = base.reader
+        self._reader = base.reader
 
     def answer(self, learned: Learned, found: Findings) -> Suggestion:
-        learned.apply(found := copy(found), self.reader)
+        learned.apply(found := copy(found), self._reader)
         return compose(found, Memory(), math.inf)
 
     def score_phrases(self, learned: Learned) -> PhraseScore:
@@ -103,14 +103,13 @@ class Gate:
             lessons=[lesson for lesson in learned.lessons if lesson.id not in gone],
             terms=[cue for cue in learned.terms if cue.lesson not in gone],
         )
-        shipped = self.score_phrases(Learned())
+        shipped, plain = map(self.score_phrases, (Learned(), replace(learned, tastes=())))
         for caution in CAUTIONS:
             after = self.score_phrases(candidate := replace(learned, caution=caution))
-            # Also against the shipped model, or each retraining could lose another point. Only
-            # half is spent, since a caution chosen on these phrases does worse on others.
-            if not learned.tastes or not (
-                refusal(before, after) or refusal(shipped, after, MAX_LOSS / 2)
-            ):
+            # Against the shipped model too, or each retraining could lose another point. Tastes
+            # may spend half, since a caution chosen on these phrases does worse on others.
+            is_worse = refusal(before, after) or refusal(shipped, after)
+            if not learned.tastes or not (is_worse or refusal(plain, after, MAX_LOSS / 2)):
                 break
         return candidate, after
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from ...models.base import FeatureReader
+from ...models.heads import Mlp
 from ...suggester import Suggester
 from ...text.doc import read
 from ...text.labels import MOODS
@@ -12,22 +12,22 @@ from ..cues import SHORTEST_CLOSE, MessageCue, TermCue
 from ..learned import Learned
 from ..lessons import Concern, Kind, Lesson, lesson_id
 from ..senses import Sense
-from ..tastes import Taste, is_fitting
+from ..tastes import Gains, Taste, is_fitting
 from ..terms import NEGATED, content_words
 from .concerns import can_demean, concern
 from .phrases import Known
-from .records import SharedRow, Vote
+from .records import SharedRow
 from .senses import fit_sense
 from .tastes import find_tastes
 from .terms import find_terms
-from .votes import backed_labels, by_admins, recurs
+from .votes import Vote, backed_labels, by_admins, recurs
 
 _SITUATIONS_NAMED = 3
 
 
 class _Learner:
-    def __init__(self, base: Suggester, reader: FeatureReader) -> None:
-        self._base, self._reader = base, reader
+    def __init__(self, base: Suggester, literal: Mlp) -> None:
+        self._base, self._reader, self._literal = base, base.reader, literal
         self.lessons: dict[str, Lesson] = {}
         self.terms: list[TermCue] = []
         self.messages: list[MessageCue] = []
@@ -64,7 +64,7 @@ class _Learner:
             self._add(cue, "term", cue.term, backers, reason)
             self.terms.append(cue)
             self._explained = dict.fromkeys(backers, cue) | self._explained
-            if sense := fit_sense(cue, backers, self._reader):
+            if sense := fit_sense(cue, backers, self._reader, self._literal):
                 self.senses[cue.lesson] = sense
 
     def learn_messages(self, votes: Sequence[Vote]) -> None:
@@ -91,10 +91,11 @@ class _Learner:
         self.messages.append(cue)
         self._repeated.update(v for v in votes if not is_fitting(label, v.found))
 
-    def learn_tastes(self, votes: Sequence[Vote]) -> None:
+    def learn_tastes(self, votes: Sequence[Vote]) -> Gains | None:
         """An emoji that a term or its message explains says nothing of people's taste elsewhere."""
         left = [v for v in votes if v not in self._explained and v not in self._repeated]
-        for taste, backers in find_tastes(left):
+        tastes, gains = find_tastes(left, self._reader)
+        for taste, backers in tastes:
             reason: Concern | None = "overturns" if taste.may_overturn else None
             reason = "demeaning" if can_demean(taste.label) else reason
             wording = f"{', '.join(taste.situations[:_SITUATIONS_NAMED])} ({taste.language})"
@@ -102,18 +103,19 @@ class _Learner:
                 taste, "taste", wording, backers, None if recurs(by_admins(backers)) else reason
             )
             self.tastes.append(taste)
+        return gains
 
 
 def learn(
-    votes: Sequence[Vote], known: Sequence[Known], base: Suggester, reader: FeatureReader
+    votes: Sequence[Vote], known: Sequence[Known], base: Suggester, literal: Mlp
 ) -> tuple[Learned, set[SharedRow]]:
     """A candidate, and the rows that it rests on."""
-    learner = _Learner(base, reader)
+    learner = _Learner(base, literal)
     emoji, moods = ([v for v in votes if (v.labels[0] in MOODS) == m] for m in (False, True))
     for own in (emoji, moods):
         learner.learn_terms(own, known)
         learner.learn_messages(own)
-    learner.learn_tastes(emoji)
+    gains = learner.learn_tastes(emoji)
     lessons = list(learner.lessons.values())
     parts = learner.terms, learner.messages, learner.senses, learner.tastes
-    return Learned("candidate", lessons, *parts), learner.used
+    return Learned("candidate", lessons, *parts, gains), learner.used

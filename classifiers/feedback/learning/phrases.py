@@ -12,8 +12,7 @@ from ...text.labels import MOODS
 from ..terms import NEGATED, terms_of
 
 KNOWN_PER_LANGUAGE = 700
-TESTED_PER_LANGUAGE = 300
-MOST_TESTED = 600
+TESTED = 600  # with fewer, chance alone moves the gate's figures by as much as it allows
 _MOST_USES = 40
 
 
@@ -68,7 +67,7 @@ class Phrases:
     @classmethod
     def sample(cls, languages: frozenset[Language]) -> "Phrases":
         ordered = sorted(languages, key=lambda language: language.code)
-        tested = min(TESTED_PER_LANGUAGE, MOST_TESTED // len(languages))
+        tested = TESTED // len(languages)
         return cls(
             [_known(p, own) for own in ordered for p in _shuffled(own)[0][:KNOWN_PER_LANGUAGE]],
             [line for own in ordered for line in held_out_lines(own, 0, tested)],

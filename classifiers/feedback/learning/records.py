@@ -2,10 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ...ranking.findings import Findings
 from ..lessons import Lesson
-
-TAP_WEIGHT = 0.4
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -20,20 +17,6 @@ class SharedRow:
     """A correction rather than a tap."""
     admin: bool = False
     row_id: int = 0
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Vote:
-    """A row's emoji, or its mood, with what the shipped model makes of the text."""
-
-    row: SharedRow
-    found: Findings
-    digest: str
-    labels: tuple[str, ...]
-
-    @property
-    def weight(self) -> float:
-        return 1.0 if self.row.explicit else TAP_WEIGHT
 
 
 @dataclass(frozen=True)

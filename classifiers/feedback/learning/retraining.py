@@ -7,7 +7,9 @@ from dataclasses import replace
 
 from ...errors import ModelError
 from ...languages import Language, default_language
+from ...models.base import shipped
 from ...ranking.findings import Findings
+from ...registry import Registry
 from ...suggester import Suggester
 from ..learned import Learned
 from ..lessons import Decisions
@@ -15,8 +17,9 @@ from ..versions import Version, Versions
 from .gate import MAX_LOSS, Gate, people_to_hold_out, refusal
 from .learner import learn
 from .phrases import Phrases
-from .records import Example, Report, SharedRow, Vote
+from .records import Example, Report, SharedRow
 from .sifting import Sifted
+from .votes import Vote
 
 MAX_EXAMPLES = 3
 _LEAST_SHARE = 0.02
@@ -73,8 +76,9 @@ def retrain(
 
     progress("fitting")
     phrases = Phrases.sample(_languages_of(usable.votes))
+    literal = (Registry().base_model(classifier) or shipped()).sense
     gate = Gate(base, phrases.tested)
-    learned, rests_on = learn(usable.votes, phrases.known, base, gate.reader)
+    learned, rests_on = learn(usable.votes, phrases.known, base, literal)
     used = {row: found for row, found in usable.findings.items() if row in rests_on}
     skipped = dict(usable.skipped + Counter(too_few_people=len(usable.findings) - len(used)))
     if not used and not has_learned:
@@ -94,7 +98,7 @@ def retrain(
         is_fair = not (version and version.people & absent)
         before["held_out"] = gate.score_rows(active if is_fair else Learned(), unseen)
         others = [vote for vote in usable.votes if vote.row.person not in absent]
-        of_the_rest = learn(others, phrases.known, base, gate.reader)[0].decided(decisions)
+        of_the_rest = learn(others, phrases.known, base, literal)[0].decided(decisions)
         after["held_out"] = gate.score_rows(replace(of_the_rest, caution=learned.caution), unseen)
         if after["held_out"] < before["held_out"] - MAX_LOSS:
             reason = reason or "worse_on_feedback"

@@ -12,7 +12,8 @@ from ...text.emoji import base_emoji
 from ...text.labels import MOODS
 from ...types import Request
 from ..terms import message_digest
-from .records import SharedRow, Vote
+from .records import SharedRow
+from .votes import Vote
 
 # These keep a retraining within 1 GB. In any script, a text has at most about a term for each byte.
 MAX_TEXT_BYTES = 2_000_000
@@ -33,6 +34,16 @@ def _within_budget(given: Iterable[SharedRow]) -> tuple[list[SharedRow], int]:
     return [row for _, _, row in sorted(kept, key=lambda one: one[1])], number - len(kept)
 
 
+def _findings(texts: Iterable[str], base: Suggester) -> dict[str, Findings]:
+    findings: dict[str, Findings] = {}
+    for batch in batches(texts, len):
+        docs = [read(text[:MAX_TEXT_LENGTH]) for text in batch]
+        findings.update(zip(batch, base.find(list(map(Request, docs))), strict=True))
+        for doc in docs if len(findings) > _ENCODINGS_KEPT else ():
+            del doc.computed[base.reader.encoder]  # its tokens' vectors; the whole text's stays
+    return findings
+
+
 class Sifted:
     def __init__(self, given: Iterable[SharedRow], base: Suggester) -> None:
         rows, left_out = _within_budget(given)
@@ -42,13 +53,10 @@ class Sifted:
         self._taken: set[tuple[int, str, bool]] = set()
         # Newest first, and corrections before taps: the first to speak of a message stands.
         ordered = sorted(rows, key=lambda row: row.explicit)[::-1]
-        for batch in batches(ordered, lambda row: len(row.text)):
-            requests = [Request(read(row.text[:MAX_TEXT_LENGTH])) for row in batch]
-            for row, found in zip(batch, base.find(requests), strict=True):
-                if len(self.findings) >= _ENCODINGS_KEPT:
-                    found.doc.computed.clear()
-                if reason := self._take(row, found):
-                    self.skipped[reason] += 1
+        by_text = _findings(dict.fromkeys(row.text for row in ordered), base)
+        for row in ordered:
+            if reason := self._take(row, by_text[row.text]):
+                self.skipped[reason] += 1
         self.votes.reverse()
 
     def _take(self, row: SharedRow, found: Findings) -> str | None:

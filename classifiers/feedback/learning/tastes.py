@@ -1,80 +1,103 @@
 """Learns people's tastes: how much more often they chose an emoji than the one offered first."""
 
-import heapq
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+import numpy as np
+
+from ...models.base import FeatureReader
+from ...models.folder import Array
 from ..lessons import lesson_id
-from ..tastes import CAUTIONS, Taste, first_emoji, overturns, profile
-from .records import Vote
-from .votes import MIN_PEOPLE, recurs
+from ..tastes import (
+    CAUTIONS,
+    Gains,
+    Taste,
+    feelings_of,
+    first_emoji,
+    leading_thing,
+    likeness,
+    overturns,
+)
+from .votes import MIN_PEOPLE, Vote, recurs
 
-_DOUBT = 0.3  # as if so many votes for a key had chosen something else already
-
-
-class _Tally:
-    """A sum in which nobody but an admin counts for more than the third most active person."""
-
-    def __init__(self) -> None:
-        self._admins = 0.0
-        self._by_person: dict[int, float] = defaultdict(float)
-
-    def add(self, vote: Vote, amount: float) -> None:
-        if vote.row.admin:
-            self._admins += vote.weight * amount
-        else:
-            self._by_person[vote.row.person] += vote.weight * amount
-
-    def total(self) -> float:
-        amounts = self._by_person.values()
-        most = heapq.nlargest(MIN_PEOPLE, [*amounts, *[0.0] * MIN_PEOPLE])[-1]
-        return self._admins + sum(min(amount, most) for amount in amounts)
+_MOST_VOTES = 2000  # the work grows with the cube of their number
+_DOUBT = 0.25  # as if so many votes on each message had been for no change
 
 
-def _totals(votes: Sequence[Vote]) -> dict[str, float]:
-    tallies: dict[str, _Tally] = defaultdict(_Tally)
-    for vote in votes:
-        for key, weight in profile(vote.found).items():
-            tallies[key].add(vote, weight)
-    return {key: tally.total() for key, tally in tallies.items()}
+def _in_turns(votes: Sequence[Vote]) -> list[Vote]:
+    """Everybody's newest, then everybody's next, so that no account crowds the others out."""
+    given: Counter[int] = Counter()
+    turns = {}
+    for vote in reversed(votes):
+        given[vote.row.person] += 1
+        turns[vote] = given[vote.row.person]
+    return sorted(turns, key=turns.__getitem__)[:_MOST_VOTES]
 
 
-def _tastes_in(language: str, votes: Sequence[Vote]) -> list[tuple[Taste, list[Vote]]]:
-    by_label = defaultdict(list)
+def _say(votes: Sequence[Vote], alike: Array) -> Array:
+    """Near any message, only an admin counts for more than the third most active person there."""
+    _, authors = np.unique([vote.row.person for vote in votes], return_inverse=True)
+    weights = np.array([vote.weight for vote in votes], np.float32)
+    activity = (alike * weights) @ (authors[:, None] == np.arange(authors.max() + MIN_PEOPLE))
+    most, own = np.sort(activity)[:, -MIN_PEOPLE], activity[np.arange(len(votes)), authors]
+    return np.where([vote.row.admin for vote in votes], 1, np.minimum(1, most / own)) * weights
+
+
+def _regression(alike: Array, say: Array, targets: Array) -> tuple[Array, Array]:
+    """Weighted kernel ridge regression: its weights, and each target as the others predict it."""
+    roots = np.outer(np.sqrt(say), np.sqrt(say))
+    inverse = roots * np.linalg.inv(roots * alike + _DOUBT * np.eye(len(say)))
+    weights, own_share = inverse @ targets, (alike * inverse).sum(axis=1, keepdims=True)
+    return weights.astype(np.float32), (alike @ weights - own_share * targets) / (1 - own_share)
+
+
+def _language(vote: Vote) -> str:
+    return vote.found.doc.languages[0].code
+
+
+def _candidate(language: str, label: str, votes: Sequence[Vote]) -> Taste:
+    may_overturn = sum(overturns(label, vote.found) for vote in votes) >= len(votes) / 2
+    return Taste(lesson_id("taste", language, label), language, label, [], may_overturn)
+
+
+def _gain(taste: Taste, vote: Vote, first: str) -> int:
+    """1 for a vote that the taste would please, and -1 for one that it would spoil."""
+    if _language(vote) != taste.language:
+        return 0
+    if taste.label in vote.labels:
+        # Otherwise a harmless taste could carry an emoji to where it would need approval.
+        return int(taste.may_overturn or not overturns(taste.label, vote.found))
+    return -(first in vote.labels)
+
+
+def find_tastes(
+    votes: Sequence[Vote], reader: FeatureReader
+) -> tuple[list[tuple[Taste, list[Vote]]], Gains | None]:
+    """Each with the votes whose first emoji it would have changed without having seen them."""
+    votes, by_label = _in_turns(votes), defaultdict(list)
     for vote in votes:
         for label in vote.labels:
-            by_label[label].append(vote)
-    everybody, tastes = _totals(votes), []
-    for label, own in by_label.items():
-        if not recurs(own):
-            continue
-        mild = [vote for vote in own if not overturns(label, vote.found)]
-        # Otherwise a harmless taste could carry an emoji to where it would need approval.
-        may_overturn = len(mild) <= len(own) / 2
-        content = [v for v in votes if label != first_emoji(v.found) in v.labels]
-        chosen, kept = _totals(own if may_overturn else mild), _totals(content)
-        gains = {
-            key: round(gain, 3)
-            for key, total in everybody.items()
-            if (gain := (chosen.get(key, 0) - kept.get(key, 0)) / (total + _DOUBT))
-        }
-        taste = Taste(lesson_id("taste", language, label), language, label, gains, [], may_overturn)
+            by_label[_language(vote), label].append(vote)
+    candidates = [_candidate(*key, own) for key, own in by_label.items() if recurs(own)]
+    if not candidates:
+        return [], None
+    feelings = feelings_of([vote.found.doc for vote in votes], reader)
+    things = {vote: leading_thing(vote.found) for vote in votes}
+    firsts = {vote: thing or first_emoji(vote.found) for vote, thing in things.items()}
+    languages, led = np.array(list(map(_language, votes))), np.array([*map(bool, things.values())])
+    alike = likeness(feelings, feelings) * (languages[:, None] == languages) * (led[:, None] == led)
+    targets = np.array([[_gain(taste, v, firsts[v]) for taste in candidates] for v in votes])
+    weights, foreseen = _regression(alike, _say(votes, alike), targets)
+    gains_of, tastes = dict(zip(votes, foreseen, strict=True)), {}
+    for column, taste in enumerate(candidates):
         backers = [
             vote
-            for vote in own
-            if first_emoji(vote.found) != label
-            and taste.lead(vote.found, profile(vote.found), CAUTIONS[0]) > 0
+            for vote in by_label[taste.language, taste.label]
+            if firsts[vote] != taste.label
+            and taste.lead(vote.found, gains_of[vote][column], CAUTIONS[0]) > 0
         ]
         if recurs(backers):
             situations = Counter(vote.found.situation.name for vote in backers)
             taste.situations.extend(name for name, _ in situations.most_common())
-            tastes.append((taste, backers))
-    return tastes
-
-
-def find_tastes(votes: Sequence[Vote]) -> list[tuple[Taste, list[Vote]]]:
-    """Each with the votes whose first emoji it changes."""
-    by_language = defaultdict(list)
-    for vote in votes:
-        by_language[vote.found.doc.languages[0].code].append(vote)
-    return [taste for language, own in by_language.items() for taste in _tastes_in(language, own)]
+            tastes[column] = taste, backers
+    return list(tastes.values()), Gains(feelings, led, weights[:, list(tastes)]) if tastes else None

@@ -13,8 +13,7 @@ from ..lessons import lesson_id
 from ..tastes import is_fitting
 from ..terms import NEGATED, terms_of
 from .phrases import Known, ordinary_uses
-from .records import Vote
-from .votes import MIN_MESSAGES, backed_labels, has_backing, recurs, voice
+from .votes import MIN_MESSAGES, Vote, backed_labels, has_backing, recurs, voice
 
 MAX_TERMS = 500
 

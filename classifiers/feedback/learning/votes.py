@@ -2,12 +2,29 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from .records import Vote
+from ...ranking.findings import Findings
+from .records import SharedRow
 
 MIN_PEOPLE = 3
 MIN_MESSAGES = 3
+_TAP_WEIGHT = 0.4
 _VOTES_PER_PERSON = 3.0
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Vote:
+    """A row's emoji, or its mood, with what the shipped model makes of the text."""
+
+    row: SharedRow
+    found: Findings
+    digest: str
+    labels: tuple[str, ...]
+
+    @property
+    def weight(self) -> float:
+        return 1.0 if self.row.explicit else _TAP_WEIGHT
 
 
 def voice(votes: Sequence[Vote]) -> list[float]:
