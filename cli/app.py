@@ -44,7 +44,8 @@ COMMANDS = {
 class LazyGroup(TyperGroup):
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         if (name := args[0]) in self.commands:
-            command, holder = getattr(import_module(f".{name}", __package__), name), typer.Typer()
+            command = getattr(import_module(f".{name}", __package__), name)
+            holder = typer.Typer(rich_markup_mode=None)  # drawing boxes would double help's time
             if isinstance(command, typer.Typer):
                 holder.add_typer(command, name=name)
             else:

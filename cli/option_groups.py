@@ -16,31 +16,26 @@ from ..classifiers.training.options import Format, Reading, Recipe, Splitting
 Choice = TypeVar("Choice", bound=StrEnum)
 
 
-def _option(panel: str, help: str, *names: str, **limits: Any) -> Any:
-    return typer.Option(*names, help=help, rich_help_panel=panel, **limits)
+def _option(help: str, *names: str, **limits: Any) -> Any:
+    return typer.Option(*names, help=help, **limits)
 
-
-_reading = functools.partial(_option, "Reading")
-_split = functools.partial(_option, "Splitting")
-_words = functools.partial(_option, "Words and features")
-_run = functools.partial(_option, "Training")
-_network = functools.partial(_option, "cnn and lstm")
 
 Data = Annotated[list[Path], typer.Argument(help="Files or folders, compressed or not.")]
-Dev = Annotated[list[Path] | None, _split("Choose the best epoch on these rows. May be repeated.")]
-Test = Annotated[list[Path] | None, _split("Report the quality on these rows. May be repeated.")]
+Dev = Annotated[list[Path] | None, _option("Choose the best epoch on these rows. May be repeated.")]
+Test = Annotated[list[Path] | None, _option("Report the quality on these rows. May be repeated.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
-Encoding = Annotated[str | None, _reading("Such as gb18030 or big5. By default found out.")]
+Encoding = Annotated[str | None, _option("Such as gb18030 or big5. By default found out.")]
 MinLabelCount = Annotated[
-    int | None, _split("Leave out labels with fewer rows. By default 10; less in tiny data.", min=1)
+    int | None,
+    _option("Leave out labels with fewer rows. By default 10; less in tiny data.", min=1),
 ]
-StopWords = Annotated[str | None, _words("A file of words to ignore, or `builtin`.")]
+StopWords = Annotated[str | None, _option("A file of words to ignore, or `builtin`.")]
 UserDictionary = Annotated[
-    Path | None, _words("A file of words to keep whole, in jieba's format.", "--user-dict")
+    Path | None, _option("A file of words to keep whole, in jieba's format.", "--user-dict")
 ]
-Lemmas = Annotated[bool, _words("Read English words as their base forms.", "--lemmas")]
-Seed = Annotated[int, _run("The same seed gives the same result.", min=0, max=2**32 - 1)]
-Jobs = Annotated[int | None, _run("How many cores to use. By default all.", min=1)]
+Lemmas = Annotated[bool, _option("Read English words as their base forms.", "--lemmas")]
+Seed = Annotated[int, _option("The same seed gives the same result.", min=0, max=2**32 - 1)]
+Jobs = Annotated[int | None, _option("How many cores to use. By default all.", min=1)]
 
 
 def cores(jobs: int | None) -> int:
@@ -61,14 +56,14 @@ def chosen(text: str | None, choices: type[Choice], option: str) -> tuple[Choice
 
 
 def _reading_options(
-    format: Annotated[Format | None, _reading("By default found out from each file.")] = None,
-    text_column: Annotated[str | None, _reading("Its name, or its number from 1.")] = None,
-    label_column: Annotated[str | None, _reading("Its name, or its number from 1.")] = None,
+    format: Annotated[Format | None, _option("By default found out from each file.")] = None,
+    text_column: Annotated[str | None, _option("Its name, or its number from 1.")] = None,
+    label_column: Annotated[str | None, _option("Its name, or its number from 1.")] = None,
     encoding: Encoding = None,
     label_map: Annotated[
-        list[str] | None, _reading("Such as good=positive,bad=negative. `spam=` drops a label.")
+        list[str] | None, _option("Such as good=positive,bad=negative. `spam=` drops a label.")
     ] = None,
-    author: Annotated[str | None, _reading("Of Telegram's export, only this name or id.")] = None,
+    author: Annotated[str | None, _option("Of Telegram's export, only this name or id.")] = None,
 ) -> Reading:
     from ..classifiers.training.readers.labels import folded
 
@@ -80,9 +75,11 @@ def _reading_options(
 
 
 def _splitting_options(
-    dev_share: Annotated[float, _split("Without --dev.", min=0, max=0.4)] = Splitting.dev_share,
+    dev_share: Annotated[
+        float, _option("The share cut off for dev, without --dev.", min=0, max=0.4)
+    ] = Splitting.dev_share,
     test_share: Annotated[
-        float, _split("Without --dev and --test.", min=0, max=0.5)
+        float, _option("The share cut off for a test, without --dev and --test.", min=0, max=0.5)
     ] = Splitting.test_share,
     min_label_count: MinLabelCount = None,
     seed: Seed = 0,
@@ -92,32 +89,32 @@ def _splitting_options(
 
 def _recipe_options(
     features: Annotated[
-        str | None, _words(f"For svm, forest and mlp, any of: {', '.join(Feature)}.")
+        str | None, _option(f"For svm, forest and mlp, any of: {', '.join(Feature)}.")
     ] = None,
     vectors: Annotated[
-        str, _words("A word2vec file, `shipped`, or for a network `random`.")
+        str, _option("A word2vec file, `shipped`, or for a network `random`.")
     ] = Recipe.vectors,
     stop_words: StopWords = None,
     user_dictionary: UserDictionary = None,
     lemmas: Lemmas = False,
-    min_frequency: Annotated[int | None, _words("Ignore words in fewer texts.", min=1)] = None,
+    min_frequency: Annotated[int | None, _option("Ignore words in fewer texts.", min=1)] = None,
     max_frequency: Annotated[
-        float, _words("Ignore words in more than this share of the texts.", min=0, max=1)
+        float, _option("Ignore words in more than this share of the texts.", min=0, max=1)
     ] = Recipe.max_frequency,
     balanced: Annotated[
-        bool, _run("Favour rare labels: macro-F1 rather than accuracy.", "--balanced")
+        bool, _option("Favour rare labels: macro-F1 rather than accuracy.", "--balanced")
     ] = False,
-    epochs: Annotated[int, _run("At most so many passes over the rows.", min=1)] = Recipe.epochs,
+    epochs: Annotated[int, _option("At most so many passes over the rows.", min=1)] = Recipe.epochs,
     patience: Annotated[
-        int, _run("Stop after so many epochs without gain.", min=1)
+        int, _option("Stop after so many epochs without gain.", min=1)
     ] = Recipe.patience,
-    max_length: Annotated[int, _network("Words read of each text.", min=1)] = Recipe.max_length,
-    filter_widths: Annotated[str, _network("The cnn's windows, in words.")] = "2,3,4",
-    layers: Annotated[int, _network("The lstm's layers.", min=1, max=8)] = Recipe.layers,
-    dropout: Annotated[float, _network("The share dropped.", min=0, max=0.9)] = Recipe.dropout,
-    freeze: Annotated[bool, _network("Leave the embeddings as they are.", "--freeze")] = False,
+    max_length: Annotated[int, _option("Words a network reads.", min=1)] = Recipe.max_length,
+    filter_widths: Annotated[str, _option("The cnn's windows, in words.")] = "2,3,4",
+    layers: Annotated[int, _option("The lstm's layers.", min=1, max=8)] = Recipe.layers,
+    dropout: Annotated[float, _option("A network's dropout.", min=0, max=0.9)] = Recipe.dropout,
+    freeze: Annotated[bool, _option("Keep a network's embeddings fixed.", "--freeze")] = False,
     with_svm: Annotated[
-        bool, _network("Answer together with an svm over --features.", "--with-svm")
+        bool, _option("Blend a network with an svm over --features.", "--with-svm")
     ] = False,
     seed: Seed = 0,
     jobs: Jobs = None,
