@@ -1,6 +1,6 @@
 """Real posts replayed as the corrections of simulated users. See docs/learning.md.
 
-python benchmarks/replay.py CORPORA [zh] [en]
+python benchmarks/replay.py CORPORA [zh] [en] [POSTS_TESTED]
 """
 
 import sys
@@ -24,7 +24,7 @@ from mojimate.storage import Feedback, Store, Via
 STAGES = (0, 100, 1000)
 TESTED = 3000
 USERS_PER_SOURCE = 4
-NOISE = 0.5  # points: about the standard error of a figure from so many posts
+NOISE = 0.5  # points: about the standard error of a figure from that many posts
 
 Authored = Sequence[tuple[int, Post]]
 
@@ -74,9 +74,9 @@ def rises(curve: Sequence[float]) -> bool:
     return curve[-1] > curve[0] + NOISE and all(b > a - NOISE for a, b in pairwise(curve))
 
 
-def replay(corpora: Path, language: str, data_dir: Path) -> bool:
-    posts = with_authors(posts_in(corpora, language, TESTED + STAGES[-1]))
-    tested, replayed = posts[:TESTED], posts[TESTED:]
+def replay(corpora: Path, language: str, count: int, data_dir: Path) -> bool:
+    posts = with_authors(posts_in(corpora, language, count + STAGES[-1]))
+    tested, replayed = posts[:count], posts[count:]
     settings = Settings.load(_env_file=None, data_dir=data_dir, database_url=None, admin_ids=())
     docs = {post: read(post.text) for _, post in tested}  # which keep their encodings
     users, curve = {user for user, _ in posts}, []
@@ -94,11 +94,13 @@ def replay(corpora: Path, language: str, data_dir: Path) -> bool:
     return rises(theirs) and rises(anybodys)
 
 
-def main(corpora: str, *languages: str) -> None:
+def main(corpora: str, *choices: str) -> None:
+    languages = [choice for choice in choices if not choice.isdecimal()]
+    count = next((int(choice) for choice in choices if choice.isdecimal()), TESTED)
     rising = []
     for language in languages or ("zh", "en"):
         with TemporaryDirectory() as temporary:
-            rising.append(replay(Path(corpora), language, Path(temporary)))
+            rising.append(replay(Path(corpora), language, count, Path(temporary)))
     sys.exit(0 if all(rising) else "The curve does not rise.")
 
 

@@ -18,8 +18,6 @@ from .senses import Sense
 from .tastes import CAUTIONS, Gains, Taste
 from .versions import Versions
 
-LEARNED_KIND = "learned"
-
 
 @dataclass(frozen=True)
 class Learned:
@@ -72,7 +70,7 @@ class Learned:
         for lesson, sense in self.senses.items():
             arrays |= sense.arrays(lesson)
         return {
-            "kind": LEARNED_KIND,
+            "kind": "learned",
             "lessons": list(map(asdict, lessons)),
             "terms": list(map(asdict, self.terms)),
             "messages": list(map(asdict, self.messages)),

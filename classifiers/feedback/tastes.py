@@ -18,7 +18,6 @@ from .senses import unit
 
 _FITTING = 10
 _SHARPNESS = 5.5
-_LEAST_GAIN = 0.1
 _LEAST_GAIN_TO_OVERTURN = 0.3
 _RISK_IF_LISTED = 0.4  # the ranker marks an emoji down for its place in the list, yet it fits
 CAUTIONS = (0.8, 1.0, 1.3, 2.0, 3.0, 6.0)
@@ -73,16 +72,18 @@ class Taste:
     situations: list[str]
     """Those in which people chose it."""
     may_overturn: bool
+    margin: float
+    """A smaller gain may be chance."""
 
     def lead(self, found: Findings, gain: float, caution: float) -> float:
         """Positive if it should come first. `gain` is by how much people here would prefer it."""
-        if gain <= _LEAST_GAIN or not _is_tactful(self.label, found):
+        if gain <= self.margin or not _is_tactful(self.label, found):
             return 0.0
         if self.may_overturn:
             return gain - _LEAST_GAIN_TO_OVERTURN
         risk = 1 - dict(found.candidates).get(self.label, 0.0) / (found.candidates[0][1] + 1e-6)
         risk *= _RISK_IF_LISTED if _is_listed(self.label, found) else 1
-        return 0.0 if overturns(self.label, found) else gain - _LEAST_GAIN - caution * risk
+        return 0.0 if overturns(self.label, found) else gain - self.margin - caution * risk
 
 
 @dataclass(frozen=True)

@@ -70,17 +70,14 @@ class Versions:
 
     def awaiting_rebuild(self) -> Version | None:
         name = self.latest_name()
-        return self._version(name, None) if name and not self._is_whole(name) else None
+        return None if name is None or self._is_whole(name) else self._version(name)
 
     def all(self) -> list[Version]:
         """Newest first, without any that cannot be read."""
-        active = self.active_name()
-        versions = (self._version(name, active) for name in reversed(self._names()))
-        return [version for version in versions if version]
+        return list(filter(None, map(self._version, reversed(self._names()))))
 
     def active(self) -> Version | None:
-        name = self.active_name()
-        return self._version(name, name) if name else None
+        return self._version(self.active_name())
 
     def decisions(self) -> Decisions:
         return self._state().decisions
@@ -106,8 +103,7 @@ class Versions:
             if not state.history:
                 raise MojimateError("The shipped model is active: there is nothing to roll back.")
             state.history.pop()
-        name = self.latest_name()
-        return self._version(name, self.active_name()) if name else None
+        return self._version(self.latest_name())
 
     def unlearn(self, version: Version, authors: Mapping[int, int]) -> None:
         """Erase all that a version has learned, and leave it these rows, each with its author."""
@@ -140,7 +136,7 @@ class Versions:
     def delete_unreadable(self) -> None:
         """Those with a damaged manifest, and whatever a crash has left behind."""
         if self.folder.exists():
-            self.delete(*(name for name in self._names() if not self._version(name, None)))
+            self.delete(*(name for name in self._names() if not self._version(name)))
 
     def _is_whole(self, name: str) -> bool:
         return (self.folder / name / ARRAYS).exists()
@@ -149,7 +145,9 @@ class Versions:
         names = (path.name for path in self.folder.glob("v*") if path.name[1:].isdecimal())
         return sorted(names, key=lambda name: int(name[1:]))
 
-    def _version(self, name: str, active: str | None) -> Version | None:
+    def _version(self, name: str | None) -> Version | None:
+        if name is None:
+            return None
         try:
             with reading(self.folder / name):
                 manifest = read_manifest(self.folder / name)
@@ -158,7 +156,7 @@ class Versions:
                     datetime.fromisoformat(manifest["created"]),
                     manifest["rows"],
                     manifest["figures"],
-                    name == active,
+                    name == self.active_name(),
                     frozenset(manifest["people"]),
                     frozenset(manifest["row_ids"]) if "row_ids" in manifest else None,
                     manifest.get("base"),

@@ -87,5 +87,5 @@ def test_a_flood_does_not_crowd_out_the_others_votes(versions, thanks, monkeypat
 )
 def test_no_taste_brings_a_laugh_to_a_message_that_had_none(shipped, text, laughs):
     (found,) = shipped.find([Request(read(text))])
-    taste = Taste("", "en", "😹", [], may_overturn=True)
+    taste = Taste("", "en", "😹", [], may_overturn=True, margin=0.1)
     assert (taste.lead(found, gain=1, caution=0) > 0) == laughs

@@ -22,13 +22,14 @@ from .tastes import find_tastes
 from .terms import find_terms
 from .votes import Vote, backed_labels, by_admins, recurs
 
+_Cue = TermCue | MessageCue | Taste
 _SITUATIONS_NAMED = 3
 
 
 class _Learner:
     def __init__(self, base: Suggester, literal: Mlp) -> None:
         self._base, self._reader, self._literal = base, base.reader, literal
-        self.lessons: dict[str, Lesson] = {}
+        self.lessons: list[Lesson] = []
         self.terms: list[TermCue] = []
         self.messages: list[MessageCue] = []
         self.senses: dict[str, Sense] = {}
@@ -39,17 +40,10 @@ class _Learner:
         self._repeated: set[Vote] = set()
 
     def _add(
-        self,
-        cue: TermCue | MessageCue | Taste,
-        kind: Kind,
-        wording: str,
-        votes: Sequence[Vote],
-        reason: Concern | None,
+        self, cue: _Cue, kind: Kind, wording: str, votes: Sequence[Vote], reason: Concern | None
     ) -> None:
         people, rows = len({v.row.person for v in votes}), [v.row.row_id for v in votes]
-        self.lessons[cue.lesson] = Lesson(
-            cue.lesson, kind, wording, cue.label, people, rows, reason
-        )
+        self.lessons.append(Lesson(cue.lesson, kind, wording, cue.label, people, rows, reason))
         self.used.update(vote.row for vote in votes)
 
     def learn_terms(self, votes: Sequence[Vote], known: Sequence[Known]) -> None:
@@ -99,9 +93,8 @@ class _Learner:
             reason: Concern | None = "overturns" if taste.may_overturn else None
             reason = "demeaning" if can_demean(taste.label) else reason
             wording = f"{', '.join(taste.situations[:_SITUATIONS_NAMED])} ({taste.language})"
-            self._add(
-                taste, "taste", wording, backers, None if recurs(by_admins(backers)) else reason
-            )
+            is_trusted = recurs(by_admins(backers))
+            self._add(taste, "taste", wording, backers, None if is_trusted else reason)
             self.tastes.append(taste)
         return gains
 
@@ -116,6 +109,5 @@ def learn(
         learner.learn_terms(own, known)
         learner.learn_messages(own)
     gains = learner.learn_tastes(emoji)
-    lessons = list(learner.lessons.values())
-    parts = learner.terms, learner.messages, learner.senses, learner.tastes
-    return Learned("candidate", lessons, *parts, gains), learner.used
+    parts = learner.lessons, learner.terms, learner.messages, learner.senses, learner.tastes
+    return Learned("candidate", *parts, gains), learner.used

@@ -77,7 +77,6 @@ def retrain(
     progress("fitting")
     phrases = Phrases.sample(_languages_of(usable.votes))
     literal = (Registry().base_model(classifier) or shipped()).sense
-    gate = Gate(base, phrases.tested)
     learned, rests_on = learn(usable.votes, phrases.known, base, literal)
     used = {row: found for row, found in usable.findings.items() if row in rests_on}
     skipped = dict(usable.skipped + Counter(too_few_people=len(usable.findings) - len(used)))
@@ -85,13 +84,13 @@ def retrain(
         return Report(False, skipped=skipped, refusal="nothing_to_learn")
 
     progress("checking")
+    gate = Gate(base, phrases.tested)
     old = gate.score_phrases(active)
     learned, new = gate.tempered(learned.decided(decisions), old)
     before, after, reason = old.figures(), new.figures(), refusal(old, new)
     if used:
-        before["feedback"], after["feedback"] = (
-            gate.score_rows(m, used) for m in (active, learned)
-        )
+        before["feedback"] = gate.score_rows(active, used)
+        after["feedback"] = gate.score_rows(learned, used)
     if not again and (absent := people_to_hold_out(usable.findings)):
         unseen = {row: found for row, found in usable.findings.items() if row.person in absent}
         # An active version that has learned from these people would be marking its own homework.

@@ -21,6 +21,7 @@ from ..tastes import (
 from .votes import MIN_PEOPLE, Vote, recurs
 
 _MOST_VOTES = 2000  # the work grows with the cube of their number
+_MARGIN, _FEW_VOTES = 0.1, 200  # beyond so many votes it shrinks, as a standard error does
 _DOUBT = 0.25  # as if so many votes on each message had been for no change
 
 
@@ -55,9 +56,20 @@ def _language(vote: Vote) -> str:
     return vote.found.doc.languages[0].code
 
 
-def _candidate(language: str, label: str, votes: Sequence[Vote]) -> Taste:
-    may_overturn = sum(overturns(label, vote.found) for vote in votes) >= len(votes) / 2
-    return Taste(lesson_id("taste", language, label), language, label, [], may_overturn)
+def _candidates(votes: Sequence[Vote]) -> list[tuple[Taste, list[Vote]]]:
+    """Each emoji that recurs in a language, with the votes for it."""
+    by_label, heard = defaultdict(list), Counter(map(_language, votes))
+    for vote in votes:
+        for label in vote.labels:
+            by_label[_language(vote), label].append(vote)
+    candidates = []
+    for (language, label), own in by_label.items():
+        if recurs(own):
+            lesson = lesson_id("taste", language, label)
+            may_overturn = sum(overturns(label, vote.found) for vote in own) >= len(own) / 2
+            margin = _MARGIN * min(1.0, (_FEW_VOTES / heard[language]) ** 0.5)
+            candidates.append((Taste(lesson, language, label, [], may_overturn, margin), own))
+    return candidates
 
 
 def _gain(taste: Taste, vote: Vote, first: str) -> int:
@@ -74,11 +86,8 @@ def find_tastes(
     votes: Sequence[Vote], reader: FeatureReader
 ) -> tuple[list[tuple[Taste, list[Vote]]], Gains | None]:
     """Each with the votes whose first emoji it would have changed without having seen them."""
-    votes, by_label = _in_turns(votes), defaultdict(list)
-    for vote in votes:
-        for label in vote.labels:
-            by_label[_language(vote), label].append(vote)
-    candidates = [_candidate(*key, own) for key, own in by_label.items() if recurs(own)]
+    votes = _in_turns(votes)
+    candidates = _candidates(votes)
     if not candidates:
         return [], None
     feelings = feelings_of([vote.found.doc for vote in votes], reader)
@@ -86,13 +95,13 @@ def find_tastes(
     firsts = {vote: thing or first_emoji(vote.found) for vote, thing in things.items()}
     languages, led = np.array(list(map(_language, votes))), np.array([*map(bool, things.values())])
     alike = likeness(feelings, feelings) * (languages[:, None] == languages) * (led[:, None] == led)
-    targets = np.array([[_gain(taste, v, firsts[v]) for taste in candidates] for v in votes])
+    targets = np.array([[_gain(taste, v, firsts[v]) for taste, _ in candidates] for v in votes])
     weights, foreseen = _regression(alike, _say(votes, alike), targets)
     gains_of, tastes = dict(zip(votes, foreseen, strict=True)), {}
-    for column, taste in enumerate(candidates):
+    for column, (taste, own) in enumerate(candidates):
         backers = [
             vote
-            for vote in by_label[taste.language, taste.label]
+            for vote in own
             if firsts[vote] != taste.label
             and taste.lead(vote.found, gains_of[vote][column], CAUTIONS[0]) > 0
         ]

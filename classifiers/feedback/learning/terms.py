@@ -13,7 +13,7 @@ from ..lessons import lesson_id
 from ..tastes import is_fitting
 from ..terms import NEGATED, terms_of
 from .phrases import Known, ordinary_uses
-from .votes import MIN_MESSAGES, Vote, backed_labels, has_backing, recurs, voice
+from .votes import MIN_MESSAGES, Vote, backed_labels, has_backing, recurs, support_of, voice
 
 MAX_TERMS = 500
 
@@ -31,7 +31,7 @@ def _votes_by_term(votes: Sequence[Vote]) -> dict[str, list[Vote]]:
     by_term = defaultdict(list)
     for vote in votes:
         for term in terms_of(vote.found.doc):
-            if counts[term] >= MIN_MESSAGES:
+            if counts[term] >= MIN_MESSAGES:  # most are rare, and lists for them would fill memory
                 by_term[term].append(vote)
     return {term: having for term, having in by_term.items() if has_backing(having)}
 
@@ -41,24 +41,6 @@ def _ordinariness(term: str, doc: Doc) -> tuple[bool, int, int]:
     term, small = term.removeprefix(NEGATED), listed(doc.languages, "function_words")
     ends = (term[0], term[-1]) if HAS_HAN.match(term) else term.split()
     return " " in term or len(term) == 1, sum(end in small for end in ends), -len(term)
-
-
-class _Background:
-    """How often each label is given anyway."""
-
-    def __init__(self, votes: Sequence[Vote]) -> None:
-        weights = voice(votes)
-        self._weights = dict(zip(votes, weights, strict=True))
-        self._total = sum(weights) + _UNHEARD_VOTES
-        self.support: dict[str, float] = defaultdict(float)
-        for vote, weight in self._weights.items():
-            for label in vote.labels:
-                self.support[label] += weight
-
-    def chance(self, label: str, backers: Sequence[Vote]) -> float:
-        """Its share among the other votes."""
-        elsewhere = self.support[label] - sum(map(self._weights.__getitem__, backers))
-        return min((elsewhere + _DOUBT) / self._total, _MOST_BY_CHANCE)
 
 
 def _luck(support: float, total: float, chance: float) -> float:
@@ -91,15 +73,17 @@ def find_terms(votes: Sequence[Vote], known: Sequence[Known]) -> dict[TermCue, l
         for term in terms_of(line.doc) & by_term.keys():
             usual[term].append(line.labels)
     backed = {term: own[0] for term, having in by_term.items() if (own := backed_labels(having))}
-    candidates, background = [], _Background(votes)
-    tries = len(by_term) * len(background.support)
+    say, given = dict(zip(votes, voice(votes), strict=True)), support_of(votes)
+    candidates, tries, heard = [], len(by_term) * len(given), sum(say.values()) + _UNHEARD_VOTES
     for term, (label, support, backers) in backed.items():
         total, against = sum(voice(by_term[term])), sum(label not in own for own in usual[term])
+        elsewhere = given[label] - sum(map(say.__getitem__, backers))
+        chance = min((elsewhere + _DOUBT) / heard, _MOST_BY_CHANCE)
         agreement = support / (total + against + _DOUBT)
         if (
             agreement >= (_MIN_AGREEMENT_ON_MOOD if label in MOODS else _MIN_AGREEMENT)
             # Among thousands of terms, some go with one label three times by accident.
-            and tries * _luck(support, total, background.chance(label, backers)) < _MOST_LUCK
+            and tries * _luck(support, total, chance) < _MOST_LUCK
             and recurs(backers)
             and not _is_taste(term, label, backers, votes)
         ):

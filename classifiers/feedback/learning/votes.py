@@ -45,16 +45,21 @@ def has_backing(votes: Sequence[Vote]) -> bool:
     return len(people) >= MIN_PEOPLE or any(vote.row.admin for vote in votes)
 
 
-def backed_labels(votes: Sequence[Vote]) -> list[tuple[str, float, list[Vote]]]:
-    """The labels that enough people gave, with their support and votes, the most voted first."""
+def support_of(votes: Sequence[Vote]) -> dict[str, float]:
     support: dict[str, float] = defaultdict(float)
-    backers = defaultdict(list)
     for vote, weight in zip(votes, voice(votes), strict=True):
         for label in vote.labels:
             support[label] += weight
-            backers[label].append(vote)
-    backed = [(label, support[label], own) for label, own in backers.items() if has_backing(own)]
-    return sorted(backed, key=lambda item: -item[1])
+    return support
+
+
+def backed_labels(votes: Sequence[Vote]) -> list[tuple[str, float, list[Vote]]]:
+    """The labels that enough people gave, with their support and votes, the most voted first."""
+    return [
+        (label, support, backers)
+        for label, support in sorted(support_of(votes).items(), key=lambda item: -item[1])
+        if has_backing(backers := [vote for vote in votes if label in vote.labels])
+    ]
 
 
 def recurs(votes: Sequence[Vote]) -> bool:
