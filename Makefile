@@ -9,7 +9,7 @@ run: .venv/.run
 	@$(BIN)/mojimate run --or-chat
 
 test: .venv/.test
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/.test links
 	$(BIN)/ruff check .
