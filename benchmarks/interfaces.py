@@ -25,8 +25,12 @@ from interfaces_chat import time_chat
 from load_rig import fill
 
 SCALES = (1, 10)
-LINES, CORRECTIONS, ROWS, TEST_ROWS = 200, 1000, 1000, 1000
-KINDS = ("svm", "forest", "mlp", "cnn", "lstm")
+LINES, CORRECTIONS, ROWS, TEST_ROWS = 200, 1000, 500, 1000
+RECORDS = 12_000
+MODELS = {
+    "terms": "--features tfidf,chars",
+    **{kind: f"--model {kind}" for kind in ("svm", "forest", "mlp", "cnn", "lstm")},
+}
 PEERS = (sys.executable, Path(__file__).with_name("interfaces_peers.py"))
 ONE_CORE = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 LIBRARY = """
@@ -35,6 +39,13 @@ from mojimate.classifiers import Suggester
 suggester = Suggester.load()
 for line in sys.stdin:
     suggester.suggest(line)
+"""
+# A child counts its parent's memory as its own, so a small process starts each command.
+MEASURE = """
+import os, sys
+_, status, used = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
+sys.exit(bool(status))
 """
 
 Table = Iterator[tuple[str, str]]
@@ -57,22 +68,24 @@ def run(folder: Path, *command: object, lines: Sequence[str] = ()) -> Run:
     """CPU time and peak memory of a whole process, its start included."""
     variables = {name: value for name, value in os.environ.items() if "MOJIMATE_" not in name}
     variables |= ONE_CORE | {"MOJIMATE_DATA_DIR": str(folder)}
-    source, output, errors = (folder / name for name in ("in.txt", "out.txt", "errors.txt"))
-    source.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
-    with source.open("rb") as stdin, output.open("wb") as stdout, errors.open("wb") as stderr:
-        streams = {"stdin": stdin, "stdout": stdout, "stderr": stderr}
-        process = subprocess.Popen([*map(str, command)], env=variables, cwd=folder, **streams)
-        _, process.returncode, used = os.wait4(process.pid, 0)
-    if process.returncode:
-        sys.exit(errors.read_text(encoding="utf-8"))
-    seconds = used.ru_utime + used.ru_stime
-    return Run(seconds, used.ru_maxrss / 1024, output.read_text(encoding="utf-8"))
+    done = subprocess.run(
+        [sys.executable, "-c", MEASURE, *map(str, command)],
+        input="".join(f"{line}\n" for line in lines),
+        capture_output=True,
+        encoding="utf-8",
+        env=variables,
+        cwd=folder,
+    )
+    if done.returncode:
+        sys.exit(done.stderr)
+    output, _, figures = done.stdout.rstrip().rpartition("\n")
+    return Run(*map(float, figures.split()), output)
 
 
 def records(path: Path) -> list[dict[str, str]]:
     with gzip.open(path, "rb") as file:
         lines = file.readlines()
-    return list(map(json.loads, random.Random(0).sample(lines, min(len(lines), 12 * ROWS))))
+    return list(map(json.loads, random.Random(0).sample(lines, min(len(lines), RECORDS))))
 
 
 def real_messages(corpora: Path) -> list[str]:
@@ -97,7 +110,8 @@ def upkeep(corpora: Path, folder: Path, scale: int) -> Table:
 def training(corpora: Path, folder: Path, scale: int) -> Table:
     """On reviews that the shipped model has never met."""
     rows = records(corpora / "sentiment" / "zh" / "online_shopping_10_cats.jsonl.gz")
-    parts = {"test.csv": rows[:TEST_ROWS], "train.csv": rows[TEST_ROWS:][: ROWS * scale]}
+    test, rest = rows[:TEST_ROWS], rows[TEST_ROWS:]
+    parts = {"test.csv": test, "train.csv": rest[: ROWS * scale], "new.csv": rest[-100 * scale :]}
     for name, own in parts.items():
         with (folder / name).open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows([("text", "label"), *((r["text"], r["label"]) for r in own)])
@@ -105,14 +119,12 @@ def training(corpora: Path, folder: Path, scale: int) -> Table:
     for peer, module in (("scikit-learn", "sklearn"), ("fastText", "fasttext")):
         if find_spec(module):
             yield peer, run(folder, *PEERS, module, "train.csv", "test.csv").with_accuracy()
-    for kind in KINDS:
-        options = f"--model {kind} --test test.csv --out {kind} --jobs 1 --json".split()
-        yield (
-            f"train {kind}",
-            run(folder, *MOJIMATE, "train", "train.csv", *options).with_accuracy(),
-        )
-        options = f"--model {kind} --seen score --jobs 1 --json".split()
-        yield f"evaluate {kind}", str(run(folder, *MOJIMATE, "evaluate", "train.csv", *options))
+    for name, choice in MODELS.items():
+        options = f"{choice} --test test.csv --out {name} --jobs 1 --json".split()
+        trained = run(folder, *MOJIMATE, "train", "train.csv", *options)
+        yield f"train {choice}", trained.with_accuracy()
+        options = f"--model {name} --jobs 1".split()
+        yield "evaluate", str(run(folder, *MOJIMATE, "evaluate", "new.csv", *options))
 
 
 def chat(corpora: Path, folder: Path, scale: int) -> Table:

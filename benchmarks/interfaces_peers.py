@@ -13,9 +13,8 @@ import jieba
 def read(name: str) -> tuple[list[str], list[str]]:
     with Path(name).open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
-    return [" ".join(" ".join(jieba.cut(row["text"])).split()) for row in rows], [
-        row["label"] for row in rows
-    ]
+    texts = [" ".join(jieba.cut(" ".join(row["text"].split()))) for row in rows]
+    return texts, [row["label"] for row in rows]
 
 
 def with_sklearn(texts: list[str], labels: list[str], asked: list[str]) -> list[str]:

@@ -156,7 +156,11 @@ class Suggester:
         doc = request.doc
         found = [] if doc.unsupported else sentences(doc.text, protected)
         spread = found[:: 1 + (len(found) - 1) // MAX_SENTENCES or 1]
-        parts = {one: read(doc.text[one.start : one.end], hint=doc.language) for one in spread}
+        texts = {one: doc.text[one.start : one.end] for one in spread}
+        parts = {
+            one: doc if text == doc.text.strip() else read(text, hint=doc.language)
+            for one, text in texts.items()
+        }
         memory = request.memory if len(found) == 1 else replace(request.memory, emoji=(), mood=None)
         asked = (replace(request, doc=part, memory=memory) for part in parts.values())
         whole, *answers = self.answer([request, *asked])

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..languages import Language
 from ..models.folder import Array
 from ..text.chinese import HAS_HAN
 from ..text.doc import Doc, read
@@ -26,11 +27,14 @@ class _Gist(NamedTuple):
     negations: int
 
 
+@lru_cache(maxsize=256)
+def _filler(languages: tuple[Language, ...]) -> frozenset[str]:
+    kinds = ("function_words", "intensifiers", "laughter")
+    return PUNCTUATION.union(*(listed(languages, kind) for kind in kinds))
+
+
 def _gist(doc: Doc) -> _Gist:
-    negators = listed(doc.languages, "negators")
-    filler = PUNCTUATION.union(
-        *(listed(doc.languages, kind) for kind in ("function_words", "intensifiers", "laughter"))
-    )
+    negators, filler = listed(doc.languages, "negators"), _filler(doc.languages)
     stems: set[str] = set()
     for word, bare in zip(doc.words, doc.folded, strict=True):
         if filler.isdisjoint((bare, word.partition("'")[0])) and bare not in negators:
@@ -40,8 +44,8 @@ def _gist(doc: Doc) -> _Gist:
 
 
 @lru_cache(maxsize=8192)
-def _gist_of(text: str) -> _Gist:
-    return _gist(read(text))
+def _gist_of(text: str, language: Language) -> _Gist:
+    return _gist(read(text, known=language))
 
 
 def forget_texts() -> None:
@@ -55,9 +59,10 @@ def paraphrased(
     if not texts or len(doc.text) > LONGEST_TEXT or doc.unsupported:
         return None
     own = _gist(doc)
+    gists = (_gist_of(text, doc.languages[0]) for text in texts)
     related = [
         (len(own.stems ^ gist.stems), at, len(own.stems - gist.stems))
-        for at, gist in enumerate(map(_gist_of, texts))
+        for at, gist in enumerate(gists)
         if gist.negations == own.negations and 2 * len(gist.stems & own.stems) >= len(own.stems) > 0
     ]
     for differences, at, added in sorted(related)[:_MOST_COMPARED]:
