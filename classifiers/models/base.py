@@ -31,6 +31,12 @@ SHIPPED = Path(__file__).with_name("shipped")
 SVM, FOREST = "svm", "forest"
 FEELINGS = 9  # n-gram columns for the moods and the feelings that people labelled
 
+_LONG_TEXT = 60  # words
+
+
+def length_of(doc: Doc) -> float:
+    return math.log1p(min(len(doc.words), _LONG_TEXT))
+
 
 class Features(NamedTuple):
     """What the heads read, with a row for each text."""
@@ -70,12 +76,13 @@ class FeatureReader:
     def _row(self, doc: Doc) -> Array:
         if self not in doc.computed:
             parts = self.encoded(doc).vector, self.ngrams.scores(doc.folded, doc.negated)
-            length = [math.log1p(min(len(doc.words), 60))]
-            doc.computed[self] = np.concatenate([*parts, length], dtype=np.float32)
+            doc.computed[self] = np.concatenate([*parts, [length_of(doc)]], dtype=np.float32)
         row: Array = doc.computed[self]
         return row
 
     def features(self, docs: Sequence[Doc]) -> Features:
+        for doc in docs:  # first and together, while the encoder's weights are in the cache
+            self.encoded(doc)
         rows = np.array([self._row(doc) for doc in docs])
         a, b, c = self._ends
         return Features(rows[:, :a], rows[:, a:b], rows[:, b:c], rows[:, c:-1], rows[:, -1:])
@@ -151,7 +158,11 @@ class BaseModel:
             return cls(manifest, arrays, Encoder(folder))
 
     def situations_of(self, docs: Sequence[Doc]) -> Array:
-        return softmax(self._situation.logits(self.reader.features(docs)))
+        if new := [doc for doc in docs if self not in doc.computed]:
+            chances = softmax(self._situation.logits(self.reader.features(new)))
+            for doc, own in zip(new, chances, strict=True):
+                doc.computed[self] = own
+        return np.array([doc.computed[self] for doc in docs])
 
 
 @cache

@@ -1,6 +1,5 @@
 """Gathers one message's findings: its care, its things, and the feeling emoji as ranked."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, cached_property
@@ -8,7 +7,7 @@ from functools import cache, cached_property
 import numpy as np
 
 from ..languages import languages
-from ..models.base import BaseModel
+from ..models.base import BaseModel, length_of
 from ..models.folder import Array
 from ..models.heads import Linear
 from ..safety.care import Care
@@ -29,10 +28,6 @@ _WORDS_READ = 60
 _UNWANTED = ("advert", "code")
 
 _things_of = cache(Things)
-
-
-def opinions_of(doc: Doc, situations: Array, moods: Array, usage: Array) -> Opinions:
-    return Opinions(situations, moods, usage, math.log1p(min(len(doc.words), _WORDS_READ)))
 
 
 class Candidates:
@@ -68,8 +63,9 @@ class Candidates:
         if context and context.words and not context.unsupported:
             before, theirs = self._detector.assess(context, base.situations_of([context])[0])
             if not care.grave:
-                length = base.reader.features([doc]).lengths.item()
-                situations = in_context(situations, length, theirs, self._news, base.replies)
+                situations = in_context(
+                    situations, length_of(doc), theirs, self._news, base.replies
+                )
             care = in_reply_to(care, before)
         if request.sober:
             care = replace(care, serious=True, distress=True)
@@ -99,7 +95,7 @@ class Candidates:
             care = replace(care, named=frozenset(family(e) for t in things for e in t.emoji))
 
         moods = moods / moods.sum()
-        opinions = opinions_of(doc, situations, moods, usage @ self.usage_columns)
+        opinions = Opinions(situations, moods, usage @ self.usage_columns, length_of(doc))
         chances = self._ranker.probabilities(table.features(opinions))[:, 1]
         chances *= self._familiarity(doc)
         best = np.argsort(-chances)[:_CANDIDATES].tolist()

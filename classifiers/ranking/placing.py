@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..safety.care import kinds_of
 from ..text.chinese import HAS_HAN
 from ..text.doc import Doc
-from ..text.emoji import family
+from ..text.emoji import family, is_face
 from ..text.sentences import Sentence
 from ..types import Amount, Decoration, Offer, Status, Suggestion
 
@@ -34,13 +34,8 @@ class _Wish(NamedTuple):
 
 def _is_sign(emoji: str) -> bool:
     """Neither a face nor a gesture, so that it can stand for an item of a list."""
-    first = emoji[0]
-    is_face = "😀" <= first <= "🙏" or "🤐" <= first <= "🤷" or "🥰" <= first <= "🥺"
-    return (
-        not is_face
-        and kinds_of(emoji).isdisjoint(("glad", "upset", "hostile"))
-        and first not in "👀🫡👋"
-    )
+    has_feeling = not kinds_of(emoji).isdisjoint(("glad", "upset", "hostile"))
+    return not (has_feeling or is_face(emoji) or emoji[0] in "👀🫡👋")
 
 
 def _wish(sentence: Sentence, answer: Suggestion, whole: Suggestion, amount: Amount) -> _Wish:

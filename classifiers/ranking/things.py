@@ -77,6 +77,12 @@ def sense_features(in_context: Array, alone: Array) -> Array:
     )
 
 
+@cache
+def _emoji_of(symbols: str) -> tuple[str, ...]:
+    """Shared by every term, in every language, that has them."""
+    return tuple(map(qualified, symbols.split()))
+
+
 class _Index:
     """One language's terms: Unicode's names and keywords, outranked by its everyday words."""
 
@@ -114,7 +120,7 @@ class _Index:
 
     def _add(self, term: str, symbols: str, rank: Rank) -> None:
         words = term_words(term)
-        thing = Thing(term, tuple(map(qualified, symbols.split())), rank)
+        thing = Thing(term, _emoji_of(symbols), rank)
         stems = list(map(self._stem, words))
         self._exact[folded("".join(words), self._accents)] = thing
         if self._stemmer and rank >= Rank.NAME:

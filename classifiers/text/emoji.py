@@ -80,6 +80,12 @@ def family(symbol: str) -> str:
     return base_emoji(_GENDER.sub("", symbol))
 
 
+def is_face(symbol: str) -> bool:
+    """Or a gesture."""
+    first = symbol[0]
+    return "😀" <= first <= "🙏" or "🤐" <= first <= "🤷" or "🥰" <= first <= "🥺"
+
+
 def with_skin_tone(symbol: str, tone: int) -> str:
     """The emoji in tone 1 to 5 where Unicode has that variant, else as it is."""
     if not tone:

@@ -6,9 +6,10 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from ...builtin import EmojiClassifier, SentimentClassifier
-from ...models.base import BaseModel
+from ...models.base import BaseModel, length_of
 from ...models.heads import Linear
-from ...ranking.candidates import Candidates, opinions_of
+from ...ranking.candidates import Candidates
+from ...ranking.ranker import Opinions
 from ..estimators import linear_head
 from .corpora import Row
 from .heads import row_weights
@@ -28,9 +29,9 @@ def fit_ranker(base: BaseModel, rows: Sequence[Row]) -> Linear:
     )
     truth /= truth.sum(axis=1, keepdims=True)
     features, fits = [], []
-    for doc, own, *opinions in zip(docs, truth, situations, moods, usage, strict=True):
+    for doc, own, situation, mood, used in zip(docs, truth, situations, moods, usage, strict=True):
         table = candidates.table(doc.languages[0])
-        every = table.features(opinions_of(doc, *opinions))
+        every = table.features(Opinions(situation, mood, used, length_of(doc)))
         best = np.argsort(-every[:, 0])[:_CANDIDATES]
         features.append(every[best])
         fits.append((own @ table.fit)[best].clip(0, 1))

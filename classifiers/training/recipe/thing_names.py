@@ -12,18 +12,13 @@ from ...models.folder import Array, pack_strings
 from ...ranking.things import Rank
 from ...safety.care import emoji_kinds
 from ...text.chinese import to_simplified
-from ...text.emoji import base_emoji, is_emoji, qualified
+from ...text.emoji import base_emoji, is_emoji, is_face, qualified
 from .corpora import Row
 
 _MAX_EMOJI_PER_KEYWORD = 2
 # The share of a language's words that makes one too common to be about a thing.
 _COMMON_KEYWORD = 2e-5
 _COMMON_NAME = 3e-4
-
-
-def _is_face(symbol: str) -> bool:
-    """Feelings are the situations' business."""
-    return "😀" <= symbol[0] <= "🙏" or "🤐" <= symbol[0] <= "🤯" or "🥰" <= symbol[0] <= "🥺"
 
 
 def _term(name: str) -> str:
@@ -39,7 +34,8 @@ def compile_things(tables: Path, language: Language, texts: Sequence[Row]) -> Ar
             if is_emoji(symbol := qualified(bare)) and base_emoji(symbol) == symbol:
                 for name in facts.get("tts", []):
                     names.setdefault(_term(name), symbol)
-                if not _is_face(symbol) and symbol not in emoji_kinds()["named_only"]:
+                # Feelings are the situations' business.
+                if not is_face(symbol) and symbol not in emoji_kinds()["named_only"]:
                     for keyword in facts.get("default", []):
                         keywords[_term(keyword)][symbol] = None
     if language.code in LANGUAGES:  # CLDR's tables leave out flags, keycaps and most sequences
