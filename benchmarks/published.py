@@ -23,10 +23,10 @@ ALONE = "--features tfidf,chars"  # nothing from the shipped model
 KINDS = ("svm", "forest", "mlp", "cnn", "lstm")
 RUNS = {
     **{f"smp2020-{kind}": ("smp2020_usual", f"--model {kind}") for kind in KINDS},
-    "smp2020-alone-svm": ("smp2020_usual", f"--model svm {ALONE}"),
+    "smp2020-encoder": ("smp2020_usual", f"--model svm {ALONE},encoder"),
     "smp2020-both": ("smp2020_usual", "--model cnn --with-svm"),
     "chnsenticorp-both": ("chnsenticorp", "--model cnn --with-svm"),
-    "chnsenticorp-svm": ("chnsenticorp", "--model svm"),
+    "chnsenticorp-encoder": ("chnsenticorp", f"--model svm {ALONE},typed,encoder"),
     "chnsenticorp-typed": ("chnsenticorp", "--features tfidf,chars,typed"),
     "tweeteval-svm": ("tweeteval_emoji", "--model svm --balanced"),
     "tweeteval-typed": ("tweeteval_emoji", "--balanced --features tfidf,chars,typed,encoder"),
