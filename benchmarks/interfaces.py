@@ -10,19 +10,16 @@ import asyncio
 import csv
 import gzip
 import json
-import os
 import random
-import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
-from harness import MOJIMATE
 from interfaces_chat import time_chat
 from load_rig import fill
+from processes import MOJIMATE, Run, run
 
 SCALES = (1, 10)
 LINES, CORRECTIONS, ROWS, TEST_ROWS = 200, 1000, 500, 1000
@@ -32,7 +29,6 @@ MODELS = {
     **{kind: f"--model {kind}" for kind in ("svm", "forest", "mlp", "cnn", "lstm")},
 }
 PEERS = (sys.executable, Path(__file__).with_name("interfaces_peers.py"))
-ONE_CORE = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 LIBRARY = """
 import sys
 from mojimate.classifiers import Suggester
@@ -40,46 +36,13 @@ suggester = Suggester.load()
 for line in sys.stdin:
     suggester.suggest(line)
 """
-# A child counts its parent's memory as its own, so a small process starts each command.
-MEASURE = """
-import os, sys
-_, status, used = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
-print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
-sys.exit(bool(status))
-"""
 
 Table = Iterator[tuple[str, str]]
 """A row's name, and its cell for one size."""
 
 
-class Run(NamedTuple):
-    seconds: float
-    megabytes: float
-    output: str
-
-    def __str__(self) -> str:
-        return f"{self.seconds:.1f} s, {self.megabytes:.0f} MB"
-
-    def with_accuracy(self) -> str:
-        return f"{self}, {100 * json.loads(self.output)['accuracy']:.1f}%"
-
-
-def run(folder: Path, *command: object, lines: Sequence[str] = ()) -> Run:
-    """CPU time and peak memory of a whole process, its start included."""
-    variables = {name: value for name, value in os.environ.items() if "MOJIMATE_" not in name}
-    variables |= ONE_CORE | {"MOJIMATE_DATA_DIR": str(folder)}
-    done = subprocess.run(
-        [sys.executable, "-c", MEASURE, *map(str, command)],
-        input="".join(f"{line}\n" for line in lines),
-        capture_output=True,
-        encoding="utf-8",
-        env=variables,
-        cwd=folder,
-    )
-    if done.returncode:
-        sys.exit(done.stderr)
-    output, _, figures = done.stdout.rstrip().rpartition("\n")
-    return Run(*map(float, figures.split()), output)
+def with_accuracy(done: Run) -> str:
+    return f"{done}, {100 * json.loads(done.output)['accuracy']:.1f}%"
 
 
 def records(path: Path) -> list[dict[str, str]]:
@@ -118,11 +81,11 @@ def training(corpora: Path, folder: Path, scale: int) -> Table:
     yield "corpus", str(run(folder, *MOJIMATE, "corpus", "train.csv"))
     for peer, module in (("scikit-learn", "sklearn"), ("fastText", "fasttext")):
         if find_spec(module):
-            yield peer, run(folder, *PEERS, module, "train.csv", "test.csv").with_accuracy()
+            yield peer, with_accuracy(run(folder, *PEERS, module, "train.csv", "test.csv"))
     for name, choice in MODELS.items():
         options = f"{choice} --test test.csv --out {name} --jobs 1 --json".split()
         trained = run(folder, *MOJIMATE, "train", "train.csv", *options)
-        yield f"train {choice}", trained.with_accuracy()
+        yield f"train {choice}", with_accuracy(trained)
         options = f"--model {name} --jobs 1".split()
         yield "evaluate", str(run(folder, *MOJIMATE, "evaluate", "new.csv", *options))
 

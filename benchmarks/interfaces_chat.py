@@ -1,6 +1,5 @@
 """The chat's part of interfaces.py: the time from each command to the bot's last call for it."""
 
-import sys
 from collections import defaultdict
 from collections.abc import Awaitable, Iterator, Sequence
 from itertools import islice
@@ -11,12 +10,11 @@ from typing import Any
 
 from harness import Chat, Member, buttons_of, emoji_of, until
 from harness.records import correction
-from load_rig import ADMIN, FIRST_USER, Rig, fill, running
+from load_rig import ADMIN, ECHO, FIRST_USER, Rig, fill, running
 
 from mojimate.bot.settings import DATABASE_FILE
 from mojimate.storage import Store
 
-ECHO = (sys.executable, str(Path(__file__).with_name("load_echo.py")), "1")
 ROUNDS = 7
 OTHERS_ROWS, OWN_ROWS = 10_000, 100
 INLINE_LIMIT = 256
@@ -81,7 +79,7 @@ async def time_chat(messages: Sequence[str], folder: Path, scale: int) -> dict[s
         for user in users:
             for text in islice(unused, OWN_ROWS * scale):
                 store.feedback.add(correction(user, text, "🙏"))
-    async with running(folder, ECHO) as rig:
+    async with running(folder, (*ECHO, "1")) as rig:
         echo = Stopwatch(rig)
         for user in users:
             await echo.time("an echo bot", rig.members[user].say(next(texts)))

@@ -6,10 +6,7 @@ python benchmarks/load.py [throughput] [million] [retrain] [memory] [long_texts]
 import argparse
 import asyncio
 import math
-import os
 import random
-import subprocess
-import sys
 from collections.abc import Callable, Mapping
 from contextlib import AsyncExitStack
 from itertools import cycle, islice
@@ -19,14 +16,14 @@ from tempfile import TemporaryDirectory
 from time import perf_counter
 from typing import Any, NamedTuple
 
-from harness import MOJIMATE, Member, until
+from harness import Member, until
 from harness.records import correction
-from load_rig import ADMIN, RUN, Rig, endless, fill, phrases, running
+from load_rig import ADMIN, ECHO, RUN, Rig, endless, fill, phrases, running
+from processes import MOJIMATE, run
 
 from mojimate.bot.settings import DATABASE_FILE
 from mojimate.storage import Store
 
-ECHO = (sys.executable, str(Path(__file__).with_name("load_echo.py")))
 ROUNDS = 5
 STEADY_RATE = 50  # messages a second
 MEMORY_STEPS = 10
@@ -160,13 +157,8 @@ async def long_texts(scratch: Path, sizes: Sizes) -> None:
             member.post(" ".join(islice(lines, 600))[:4096])
         await until(lambda: all(member.chat.said for member in members), timeout=600)
         print(f"  the bot, {len(members)} at once: peak {rig.resident_mb('VmHWM'):.0f} MB")
-        variables = os.environ | rig.environment()
-        retraining = subprocess.Popen(
-            [*MOJIMATE, "retrain"], env=variables, stdout=subprocess.DEVNULL
-        )
-        _, status, used = await asyncio.to_thread(os.wait4, retraining.pid, 0)
-    peak = used.ru_maxrss / 1024
-    print(f"  a retrain on {sizes.long_corrections}: peak {peak:.0f} MB, status {status}")
+    peak = run(scratch, *MOJIMATE, "retrain").megabytes
+    print(f"  a retrain on {sizes.long_corrections}: peak {peak:.0f} MB")
 
 
 BENCHMARKS = {one.__name__: one for one in (throughput, million, retrain, memory, long_texts)}

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import random
+import sys
 from collections import deque
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager
@@ -19,6 +20,7 @@ from mojimate.storage import Store, Via, now
 from mojimate.storage.tables import feedback, people
 
 RUN = (*MOJIMATE, "run")
+ECHO = (sys.executable, str(Path(__file__).with_name("load_echo.py")))
 ADMIN = 1
 FIRST_USER = 1000
 USERS = 1000

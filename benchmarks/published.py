@@ -9,15 +9,13 @@ name. Everything goes through the command line, on one core, and comes out as a 
 import argparse
 import gzip
 import json
-import os
 import re
-import subprocess
-import sys
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+
+from processes import MOJIMATE, Run, run
 
 ALONE = "--features tfidf,chars"  # nothing from the shipped model
 KINDS = ("svm", "forest", "mlp", "cnn", "lstm")
@@ -40,19 +38,18 @@ COLUMNS = (
     "Macro-F1",
     "Rows also in training",
     "Without them: accuracy / macro-F1",
-    "Training: CPU / clock",
+    "Training",
     "Size",
 )
-ONE_CORE = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
-def mojimate(*arguments: object) -> Any:
-    command = [sys.executable, "-m", "mojimate.cli", *map(str, arguments), "--jobs", "1", "--json"]
-    done = subprocess.run(command, env=os.environ | ONE_CORE, stdout=subprocess.PIPE, check=True)
-    return json.loads(done.stdout)
+def mojimate(folder: Path, *arguments: object) -> Run:
+    return run(folder, *MOJIMATE, *arguments, "--jobs", "1", "--json")
 
 
-def quality(result: dict[str, Any]) -> list[str]:
+def quality(done: Run) -> list[str]:
+    result = json.loads(done.output)
+
     def pair(own: dict[str, Any]) -> list[str]:
         return [f"{100 * own[measure]:.1f}" for measure in ("accuracy", "macro_f1")]
 
@@ -65,19 +62,21 @@ def trained_run(folder: Path, name: str, split: str) -> list[str]:
     train, dev, scored = (folder / f"{dataset}.{p}.jsonl.gz" for p in ("train", "dev", split))
     with TemporaryDirectory() as scratch:
         model = Path(scratch, "model")
-        clock, cpu = time.monotonic(), sum(os.times()[2:4])
-        mojimate("train", train, "--dev", dev, "--out", model, *options.split())
-        took = f"{sum(os.times()[2:4]) - cpu:.0f} / {time.monotonic() - clock:.0f} s"
-        result = mojimate("evaluate", scored, "--model", model, "--seen", "score")
+        took = mojimate(
+            model.parent, "train", train, "--dev", dev, "--out", model, *options.split()
+        )
+        done = mojimate(model.parent, "evaluate", scored, "--model", model, "--seen", "score")
         facts = json.loads((model / "manifest.json").read_bytes())["training"]
         size = f"{sum(file.stat().st_size for file in model.iterdir()) / 1e6:.0f} MB"
-    return [name, facts["shipped_encoder"] or "no", *quality(result), took, size]
+    return [name, facts["shipped_encoder"] or "no", *quality(done), str(took), size]
 
 
 def shipped_run(folder: Path) -> list[str]:
     test = folder / "sentiment140.test.csv"
-    result = mojimate("evaluate", test, "--model", "sentiment", "--labels", "positive,negative")
-    return [SHIPPED_RUN, "yes", *quality(result)[:3], "", "", "", ""]
+    with TemporaryDirectory() as scratch:
+        options = "--model", "sentiment", "--labels", "positive,negative"
+        done = mojimate(Path(scratch), "evaluate", test, *options)
+    return [SHIPPED_RUN, "yes", *quality(done)[:3], "", "", "", ""]
 
 
 def letters_of_texts(path: Path) -> Iterator[str]:
@@ -96,7 +95,7 @@ def print_overlap_with_corpora(folder: Path, corpora: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("folder", type=lambda name: Path(name).resolve())
     parser.add_argument("runs", nargs="*", help=f"of {', '.join([*RUNS, SHIPPED_RUN])}")
     parser.add_argument("--split", choices=("dev", "test"), default="test")
     parser.add_argument("--corpora", type=Path, help="only count the overlap with these")

@@ -3,18 +3,15 @@
 python benchmarks/retraining.py CORPORA [--long] [CORRECTIONS...]
 """
 
-import os
 import random
-import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter, sleep
 
 from posts import Post, posts_in
+from processes import MOJIMATE, run
 
-from mojimate.bot.maintenance.retraining import ONE_THREAD
 from mojimate.bot.settings import DATABASE_FILE
 from mojimate.classifiers.safety.care import emoji_kinds
 from mojimate.storage import Store, Via, now
@@ -55,22 +52,8 @@ def measure(corpora: Path, size: int, is_long: bool, folder: Path) -> None:
         joined = (" ".join(chance.choices(texts, k=POSTS_IN_LONG_TEXT)) for _ in posts)
         posts = [replace(p, text=text[:LONGEST]) for p, text in zip(posts, joined, strict=True)]
     fill(folder / DATABASE_FILE, posts)
-    variables = {name: value for name, value in os.environ.items() if "MOJIMATE_" not in name}
-    variables |= ONE_THREAD | {"MOJIMATE_DATA_DIR": str(folder)}
-    command, start = (sys.executable, "-P", "-m", "mojimate.cli", "retrain"), perf_counter()
-    with subprocess.Popen(command, cwd=folder, env=variables) as process:
-        # Not the child's ru_maxrss, which starts from this process's own size.
-        peak, status = 0, Path(f"/proc/{process.pid}/status")
-        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
-            peak = max([peak, *map(int, status.read_text().partition("VmHWM:")[2].split()[:1])])
-            sleep(0.05)
-    if ended[1]:
-        sys.exit("The retrain failed.")
-    print(
-        f"{size:,} corrections: {perf_counter() - start:.1f} s, "
-        f"{ended[2].ru_utime + ended[2].ru_stime:.1f} s of CPU, {peak / 1024:.0f} MB at the peak\n",
-        flush=True,
-    )
+    done = run(folder, *MOJIMATE, "retrain")
+    print(f"{done.output}\n{size:,} corrections: {done}\n", flush=True)
 
 
 if __name__ == "__main__":

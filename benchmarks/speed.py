@@ -6,9 +6,6 @@ python benchmarks/speed.py
 
 import os
 import random
-import re
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -18,6 +15,7 @@ from statistics import median
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"  # one core each
 
 import torch
+from processes import MOJIMATE, run
 from transformers import AutoModel, AutoTokenizer
 
 from mojimate.classifiers import Suggester
@@ -49,13 +47,13 @@ def encoder_in_pytorch() -> Callable[[str], object]:
     return encode
 
 
-def seconds(*runs: Callable[[], object]) -> list[float]:
+def seconds(*works: Callable[[], object]) -> list[float]:
     """Median CPU time of each, taking turns so that all meet the same machine."""
-    times: list[list[float]] = [[] for _ in runs]
+    times: list[list[float]] = [[] for _ in works]
     for _ in range(ROUNDS):
-        for own, run in zip(times, runs, strict=True):
+        for own, work in zip(times, works, strict=True):
             start = time.process_time()
-            run()
+            work()
             own.append(time.process_time() - start)
     return list(map(median, times))
 
@@ -75,34 +73,16 @@ def growth(suggester: Suggester, texts: Sequence[str]) -> str:
     )
 
 
-def cold_start(texts: Sequence[str], folder: Path) -> tuple[float, float]:
-    """Seconds to the first answer of `mojimate suggest`, and its peak megabytes after all."""
-    start = time.perf_counter()
-    with subprocess.Popen(
-        [sys.executable, "-m", "mojimate.cli", "suggest"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        encoding="utf-8",
-        env=os.environ | {"MOJIMATE_DATA_DIR": str(folder)},
-    ) as process:
-        answered = []
-        for text in texts:
-            print(text, file=process.stdin, flush=True)
-            process.stdout.readline()
-            answered.append(time.perf_counter())
-        peak = re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{process.pid}/status").read_text())
-    return answered[0] - start, int(peak[0]) / 1024
-
-
 def main() -> None:
     suggester, texts = Suggester.load(), messages()
     suggester.suggest_many(texts)  # each language's lists load at its first message
     print(compare(suggester, encoder_in_pytorch(), texts))
     print(growth(suggester, texts))
     with tempfile.TemporaryDirectory() as scratch:
-        starts = [cold_start(texts, Path(scratch)) for _ in range(ROUNDS)]
-    wait, megabytes = map(median, zip(*starts, strict=True))
-    print(f"first answer after {wait:.2f} s; {megabytes:.0f} MB at most, after every language")
+        command = Path(scratch), *MOJIMATE, "suggest"
+        wait = median(run(*command, lines=texts[:1]).clock_seconds for _ in range(ROUNDS))
+        peak = run(*command, lines=texts).megabytes
+    print(f"one message takes {wait:.2f} s from the start; {peak:.0f} MB after every language")
 
 
 if __name__ == "__main__":
