@@ -8,7 +8,7 @@ import numpy as np
 
 from ..models.base import FeatureReader
 from ..models.folder import Array, Arrays, prefixed, under
-from ..models.heads import Forest, Head, Linear, Mlp
+from ..models.heads import Forest, Head, Linear, Mlp, unit
 from ..ranking.things import sense_features
 from ..text.doc import Doc
 from .terms import NEGATED
@@ -18,21 +18,16 @@ _WEIGHT_OF_SENTENCE = 0.7
 _WEIGHT_OF_LITERALNESS = 0.15
 
 
-def unit(vectors: Array) -> Array:
-    return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-6))
-
-
 def use_of(term: str, doc: Doc, reader: FeatureReader, literal: Mlp) -> Array | None:
     """The term's meaning here, the sentence's feeling, and last how literally the term is meant.
 
     Only that tells "the rice is cooked" from "the team is cooked" after a few examples. `literal`
     is the shipped model's judge of it. None if the term's part of the text was not read.
     """
-    encoded, letters = reader.encoded(doc), term.replace(NEGATED, "")
-    word = reader.encoder.word_in_context(encoded, letters)
-    if word is None:
+    encoded = reader.encoded(doc)
+    if (row := sense_features(reader.encoder, encoded, term.replace(NEGATED, ""))) is None:
         return None
-    row = sense_features(word, reader.encoder.word_vectors([letters])[0])
+    word = row[: len(row) // 2]
     literalness = _WEIGHT_OF_LITERALNESS * np.diff(literal.logits(row[None])[0])
     feeling = _WEIGHT_OF_SENTENCE * unit(encoded.vector[: len(word)])
     return np.concatenate([unit(word), feeling, literalness])

@@ -1,6 +1,5 @@
 """Which emoji people prefer to the shipped model's first, in messages like those they corrected."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -8,13 +7,12 @@ import numpy as np
 
 from ..models.base import FeatureReader
 from ..models.folder import Array
+from ..models.heads import unit
 from ..ranking.findings import Findings
-from ..ranking.selection import FEWEST, SURE, compose
+from ..ranking.selection import FEWEST, SURE, leading_thing
 from ..safety.care import emoji_kinds
 from ..text.doc import Doc
-from ..text.emoji import family
-from ..types import Memory, Offer
-from .senses import unit
+from ..types import Offer
 
 _FITTING = 10
 _SHARPNESS = 5.5
@@ -35,12 +33,6 @@ def likeness(feelings: Array, others: Array) -> Array:
 
 def first_emoji(found: Findings) -> str:
     return found.confident.emoji if found.confident else found.candidates[0][0]
-
-
-def leading_thing(found: Findings) -> str | None:
-    """The emoji that is offered first, if it is a thing's."""
-    offers = compose(found, Memory(), math.inf).emoji if found.things else ()
-    return next((family(offer.emoji) for offer in offers[:1] if offer.source == "thing"), None)
 
 
 def _is_listed(emoji: str, found: Findings) -> bool:

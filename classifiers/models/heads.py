@@ -18,6 +18,10 @@ def softmax(logits: Array) -> Array:
     return probabilities
 
 
+def unit(vectors: Array) -> Array:
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-12))
+
+
 @dataclass(frozen=True)
 class Head:
     """Raw scores, and the temperature and shift that turn them into calibrated probabilities."""

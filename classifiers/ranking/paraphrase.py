@@ -1,13 +1,13 @@
 """Finds the message that a person corrected again, when they put it a little differently."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-import numpy as np
-
 from ..languages import Language
 from ..models.folder import Array
+from ..models.heads import unit
 from ..text.chinese import HAS_HAN
 from ..text.doc import Doc, read
 from ..text.wordlists import listed
@@ -44,8 +44,9 @@ def _gist(doc: Doc) -> _Gist:
 
 
 @lru_cache(maxsize=8192)
-def _gist_of(text: str, language: Language) -> _Gist:
-    return _gist(read(text, known=language))
+def _gist_of(text: str, languages: tuple[Language, ...]) -> _Gist:
+    """With the word lists of the message that it is compared to, so that both drop the same."""
+    return _gist(replace(read(text, known=languages[0]), languages=languages))
 
 
 def forget_texts() -> None:
@@ -59,15 +60,14 @@ def paraphrased(
     if not texts or len(doc.text) > LONGEST_TEXT or doc.unsupported:
         return None
     own = _gist(doc)
-    gists = (_gist_of(text, doc.languages[0]) for text in texts)
+    gists = (_gist_of(text, doc.languages) for text in texts)
     related = [
         (len(own.stems ^ gist.stems), at, len(own.stems - gist.stems))
         for at, gist in enumerate(gists)
         if gist.negations == own.negations and 2 * len(gist.stems & own.stems) >= len(own.stems) > 0
     ]
     for differences, at, added in sorted(related)[:_MOST_COMPARED]:
-        halves = encode([doc, read(texts[at])]).reshape(2, 2, -1)
-        halves = halves / np.linalg.norm(halves, axis=2, keepdims=True)
+        halves = unit(encode([doc, read(texts[at])]).reshape(2, 2, -1))
         needed = _ALIKE.get((added, differences - added), _ALIKE_IN_OTHER_WORDS)
         if all(halves.prod(axis=0).sum(axis=1) >= needed):
             return at

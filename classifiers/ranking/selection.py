@@ -1,5 +1,6 @@
 """Draws up one message's offer: feelings, things, learned and personal emoji, within its care."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice, pairwise
@@ -129,6 +130,13 @@ class _Offering:
                 self._taken.add(kin)
                 self._tone = self._tone or tone
                 yield Offer(spelled, offer.score, offer.source, offer.reason)
+
+
+def leading_thing(found: Findings) -> str | None:
+    """The emoji that is offered first to somebody without a memory, if it is a thing's."""
+    offers = [*found.learned, *_model_offers(found)[0]] if found.things else []
+    first = next(_Offering(found, Memory(), math.inf).fresh(offers), None)
+    return family(first.emoji) if first and first.source == "thing" else None
 
 
 def compose(found: Findings, memory: Memory, max_emoji_version: float) -> Suggestion:

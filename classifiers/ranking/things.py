@@ -11,7 +11,9 @@ import Stemmer
 
 from ..languages import Language, lines_of, table_of
 from ..models.base import BaseModel
+from ..models.encoder import Encoded, Encoder
 from ..models.folder import Array, unpack_strings
+from ..models.heads import unit
 from ..text.chinese import HAS_HAN, frequency
 from ..text.doc import Doc
 from ..text.emoji import qualified
@@ -71,10 +73,11 @@ def _ambiguous_words(language: Language) -> frozenset[str]:
     return frozenset(word for word, _, _ in sense_examples(language))
 
 
-def sense_features(in_context: Array, alone: Array) -> Array:
-    return np.concatenate(
-        [in_context, in_context * alone / np.linalg.norm(alone) * len(alone) ** 0.5]
-    )
+def sense_features(encoder: Encoder, encoded: Encoded, word: str) -> Array | None:
+    """A word's meaning in the text, then that beside its own. None if its part was not read."""
+    if (here := encoder.word_in_context(encoded, word)) is None:
+        return None
+    return np.concatenate([here, here * unit(encoder.word_vectors([word])[0]) * len(here) ** 0.5])
 
 
 @cache
@@ -131,8 +134,8 @@ class _Index:
         is_near = len(word) <= len(term) + _LONGEST_ENDING < 2 * len(term)
         if is_near and folded(term, self._accents) in word:
             return True
-        one, other = self._encoder.word_vectors([word, term])
-        return bool(one @ other >= _SAME_WORD * np.linalg.norm(one) * np.linalg.norm(other))
+        one, other = unit(self._encoder.word_vectors([word, term]))
+        return bool(one @ other >= _SAME_WORD)
 
     def _inside_compound(self, word: str) -> Thing | None:
         """jieba keeps 吃火锅 whole. In a proverb, the rest is no common word of its own."""
@@ -195,13 +198,13 @@ class Things:
         }
         if any(listed(doc.languages, kind).intersection(own) for kind, own in neighbours.items()):
             return 0.0
-        word, encoder = " ".join(doc.words[span]), self._base.encoder
+        word = " ".join(doc.words[span])
         if len(doc.words) == 1 or not any(word in _ambiguous_words(own) for own in doc.languages):
             return _USUALLY_MEANT
-        state = encoder.word_in_context(self._base.reader.encoded(doc), word)
-        if state is None:
+        if (
+            row := sense_features(self._base.encoder, self._base.reader.encoded(doc), word)
+        ) is None:
             return _USUALLY_MEANT
-        row = sense_features(state, encoder.word_vectors([word])[0])
         return _USUALLY_MEANT * float(self._base.sense.probabilities(row[None])[0, 1])
 
     def find(self, doc: Doc) -> list[Thing]:

@@ -10,7 +10,7 @@ import numpy as np
 from ...languages import sections_of
 from ...models.base import FeatureReader
 from ...models.folder import Array
-from ...models.heads import Linear
+from ...models.heads import Linear, unit
 from ...ranking.findings import Findings
 from ...ranking.things import Rank
 from ...safety.care import kinds_of
@@ -20,7 +20,6 @@ from ...text.labels import MOODS
 from ...text.wordlists import listed
 from ...training.estimators import fit_svm
 from ..lessons import Concern
-from ..senses import unit
 from ..tastes import is_fitting
 from ..terms import content_words
 from .phrases import ordinary_uses

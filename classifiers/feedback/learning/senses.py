@@ -7,10 +7,10 @@ import numpy as np
 
 from ...models.base import FeatureReader
 from ...models.folder import Array
-from ...models.heads import Mlp
+from ...models.heads import Mlp, unit
 from ...training.estimators import fit_forest, fit_mlp, fit_svm
 from ..cues import TermCue
-from ..senses import Sense, unit, use_of
+from ..senses import Sense, use_of
 from .phrases import ordinary_uses
 from .votes import MIN_MESSAGES, Vote
 

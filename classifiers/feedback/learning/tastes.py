@@ -7,17 +7,9 @@ import numpy as np
 
 from ...models.base import FeatureReader
 from ...models.folder import Array
+from ...ranking.selection import leading_thing
 from ..lessons import lesson_id
-from ..tastes import (
-    CAUTIONS,
-    Gains,
-    Taste,
-    feelings_of,
-    first_emoji,
-    leading_thing,
-    likeness,
-    overturns,
-)
+from ..tastes import CAUTIONS, Gains, Taste, feelings_of, first_emoji, likeness, overturns
 from .votes import MIN_PEOPLE, Vote, recurs
 
 _MOST_VOTES = 2000  # the work grows with the cube of their number

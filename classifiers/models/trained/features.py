@@ -12,7 +12,7 @@ from .. import convolution
 from ..convolution import pieces
 from ..encoder import Encoder
 from ..folder import Array, Arrays, under, unpack_strings
-from ..heads import Rows
+from ..heads import Rows, unit
 from ..tfidf import TfIdf, side_by_side
 from .codes import with_codes_as_emoji
 from .kinds import Feature
@@ -23,10 +23,6 @@ TERM_FEATURES = (Feature.ONEHOT, Feature.COUNTS, Feature.TFIDF, Feature.CHARS, F
 PADDING, UNKNOWN, FIRST_WORD = 0, 1, 2
 
 _PAIR_DISTANCES = (2, 3)
-
-
-def unit(vectors: Array) -> Array:
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-12))
 
 
 def _grams(text: str, longest: int) -> list[str]:

@@ -13,7 +13,7 @@ import numpy as np
 from ...errors import MojimateError
 from ...extras import require
 from ...models.folder import Array, Manifest
-from ...models.trained.features import unit
+from ...models.heads import unit
 from ...text.emoji import is_emoji
 from ..progress import shortened
 from .markup import FONT_STYLE, page

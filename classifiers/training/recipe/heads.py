@@ -117,8 +117,8 @@ def fit_sense(encoder: Encoder, languages: Iterable[Language], seed: int) -> Mlp
     for language in languages:
         for word, sentence, is_meant in sense_examples(language):
             encoded = encoder.read(read(sentence, known=language).plain)
-            if (state := encoder.word_in_context(encoded, word)) is not None:
-                rows.append(sense_features(state, encoder.word_vectors([word])[0]))
+            if (row := sense_features(encoder, encoded, word)) is not None:
+                rows.append(row)
                 labels.append(is_meant)
     inputs = np.array(rows)
     centre, spread = inputs.mean(axis=0), inputs.std(axis=0) * 4

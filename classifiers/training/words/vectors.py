@@ -11,8 +11,8 @@ import numpy as np
 
 from ...errors import MojimateError
 from ...models.folder import Array
+from ...models.heads import unit
 from ...models.trained.codes import with_codes_as_emoji
-from ...models.trained.features import unit
 from ...text.chinese import to_simplified
 from ...text.emoji import family, is_emoji
 from ..progress import say, tracked
