@@ -9,7 +9,15 @@ from .tables import FORMAT, metadata, schema
 MIGRATION_LOCK = 0x6D6F6A69
 
 
-def prepare(database: Database) -> None:
+class OldFormatError(StorageError):
+    def __init__(self, database: Database, found: str) -> None:
+        super().__init__(
+            f"The database {database} has format {found}, from an older Mojimate. The bot's next "
+            f"start migrates it to format {FORMAT}: run `mojimate backup`, then start the bot."
+        )
+
+
+def prepare(database: Database, *, may_migrate: bool) -> None:
     if database.format_version() == str(FORMAT):
         return
     with database.careful() as connection:
@@ -20,9 +28,11 @@ def prepare(database: Database) -> None:
             metadata.create_all(connection)
             schema.create(connection, checkfirst=True)
             connection.execute(schema.insert(), {"version_num": str(FORMAT)})
-        elif found in map(str, range(1, FORMAT + 1)):
+        elif found in map(str, range(1, FORMAT)):
+            if not may_migrate:
+                raise OldFormatError(database, found)
             migrate(connection)
-        else:
+        elif found != str(FORMAT):
             raise StorageError(
                 f"The database {database} has format {found}, from a newer Mojimate than this one "
                 f"(format {FORMAT}): upgrade Mojimate. Nothing was changed."

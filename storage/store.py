@@ -33,13 +33,14 @@ EXPIRY_BATCH = 2000
 class Store:
     """Opens a SQLite file or a database URL, and brings its tables up to date.
 
+    Without ``may_migrate`` it refuses those of an earlier release.
     Safe to share between threads. Any call can raise ``StorageError``.
     """
 
-    def __init__(self, location: str | Path) -> None:
+    def __init__(self, location: str | Path, *, may_migrate: bool = True) -> None:
         self.database = Database(location)
         try:
-            prepare(self.database)
+            prepare(self.database, may_migrate=may_migrate)
         except BaseException:
             self.close()
             raise
