@@ -1,6 +1,7 @@
 """``mojimate backup``"""
 
 import shutil
+from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
@@ -15,11 +16,12 @@ def backup(
         Path | None, typer.Argument(help="A new folder; by default a dated one here.")
     ] = None,
 ) -> None:
-    """Copy the database and the learned models, safely while the bot runs."""
-    from ..bot.data_folder import open_store, retrain_lock
+    """Copy the database and the learned models as they are, safely while the bot runs."""
+    from ..bot.data_folder import retrain_lock
     from ..bot.settings import DATABASE_FILE, Settings
     from ..classifiers import MojimateError
     from ..classifiers.atomic import replacing
+    from ..storage.database import Database
 
     settings = Settings.load()
     folder = folder or Path(f"mojimate-backup-{datetime.now(UTC):%Y%m%d-%H%M%S}")
@@ -32,9 +34,13 @@ def backup(
     folder.parent.mkdir(parents=True, exist_ok=True)
     models = settings.data_dir / "models"
     # The copy gets its name only when complete, and no retrain changes the models meanwhile.
-    with open_store(settings) as store, retrain_lock(settings), replacing(folder) as draft:
+    with (
+        retrain_lock(settings),
+        closing(Database(settings.database)) as database,
+        replacing(folder) as draft,
+    ):
         draft.mkdir(mode=0o700)
         if models.is_dir():
             shutil.copytree(models, draft / models.name)
-        store.database.backup(draft / (DATABASE_FILE if store.database.is_local else POSTGRES_DUMP))
+        database.backup(draft / (DATABASE_FILE if database.is_local else POSTGRES_DUMP))
     typer.echo(f"Backed up to {folder}")

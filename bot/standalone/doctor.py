@@ -10,6 +10,7 @@ from telegram.error import TelegramError
 
 from ...classifiers import MojimateError
 from ...storage import StorageError
+from ...storage.schema import OldFormatError
 from ..data_folder import open_store
 from ..settings import Settings
 from .connection import build_application, trouble
@@ -42,7 +43,7 @@ def check_up(settings: Settings) -> list[Finding]:
     return [*_telegram(settings, has_inline_picks), admins, database, _model(settings)]
 
 
-def _telegram(settings: Settings, has_inline_picks: bool) -> Iterator[Finding]:
+def _telegram(settings: Settings, has_inline_picks: bool | None) -> Iterator[Finding]:
     async def ask() -> tuple[User, WebhookInfo]:
         async with build_application(settings).bot as bot:
             return bot.bot, await bot.get_webhook_info()
@@ -57,13 +58,14 @@ def _telegram(settings: Settings, has_inline_picks: bool) -> Iterator[Finding]:
     yield _either(
         "inline mode", me.supports_inline_queries, "on", "off. Send /setinline to @BotFather."
     )
-    yield _either(
-        "inline feedback",
-        has_inline_picks,
-        "picks are arriving",
-        "no pick has arrived yet, and Telegram does not tell whether it is on. "
-        "Send /setinlinefeedback to @BotFather and choose 100%.",
-    )
+    if has_inline_picks is not None:
+        yield _either(
+            "inline feedback",
+            has_inline_picks,
+            "picks are arriving",
+            "no pick has arrived yet, and Telegram does not tell whether it is on. "
+            "Send /setinlinefeedback to @BotFather and choose 100%.",
+        )
     yield _either(
         "guest mode",
         me.supports_guest_queries,
@@ -92,15 +94,17 @@ def _telegram(settings: Settings, has_inline_picks: bool) -> Iterator[Finding]:
         yield _either("webhook", registered, "registered", "not registered until `mojimate run`.")
 
 
-def _database(settings: Settings) -> tuple[Finding, bool]:
+def _database(settings: Settings) -> tuple[Finding, bool | None]:
     try:
         with open_store(settings) as store:
             store.database.check()
             text = f"{store.database}, format {store.database.format_version()}"
             return Finding(Grade.OK, "database", text), store.statistics.has_inline_picks()
+    except OldFormatError as error:
+        return Finding(Grade.NOTE, "database", str(error)), None
     except (MojimateError, StorageError) as error:
         remedy = "Check MOJIMATE_DATA_DIR, MOJIMATE_DATABASE_URL and the free disk space."
-        return Finding(Grade.FAIL, "database", f"{error} {remedy}"), False
+        return Finding(Grade.FAIL, "database", f"{error} {remedy}"), None
 
 
 def _model(settings: Settings) -> Finding:
