@@ -39,19 +39,24 @@ def export(
         Format | None, typer.Option(help="By default csv for a .csv file, else jsonl.")
     ] = None,
 ) -> None:
-    """Write the feedback whose authors have agreed to share it, as JSON Lines or CSV."""
+    """Write the shared feedback, without blocked people's, as JSON Lines or CSV."""
     from ..bot import Settings
     from ..bot.data_folder import open_store
-    from ..storage.lessons import LessonTables
 
     if format is None:
         format = Format.CSV if out and out.suffix.lower() == ".csv" else Format.JSONL
     # Excel takes a CSV file for UTF-8 only if it starts with a byte order mark.
     write, encoding = (_write_csv, "utf-8-sig") if format is Format.CSV else (_write_jsonl, "utf-8")
     with open_store(Settings.load()) as store, printing_to(out, encoding, mode=0o600):
-        write(_rows(store.feedback.shared(), LessonTables(store.database).numbers()))
+        numbers, blocked = store.lessons.numbers(), store.lessons.blocked_people()
+        write(_rows((row for row in store.feedback.shared() if row.person not in blocked), numbers))
+        barred = sum(row.person in blocked for row in store.feedback.shared()) if blocked else 0
         shared, waiting = store.feedback.count_shared(), store.feedback.count_waiting()
-    typer.echo(f"Rows exported: {shared}. Left out for lack of consent: {waiting}.", err=True)
+    typer.echo(
+        f"Rows exported: {shared - barred}. Left out for lack of consent: {waiting}. "
+        f"Left out from blocked people: {barred}.",
+        err=True,
+    )
 
 
 Person = Annotated[int, typer.Argument(help="As `mojimate lessons` and the export number them.")]

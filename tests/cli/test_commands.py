@@ -155,16 +155,23 @@ asyncio.run(main())
     assert mojimate("-c", program, command=[sys.executable]).stdout.split() == ["🦆", "False"]
 
 
-def test_the_export_holds_only_consented_rows_and_no_formula(tmp_path):
+def test_the_export_holds_no_unshared_row_no_blocked_person_and_no_formula(tmp_path):
     texts = ["=1+1", " @SUM(A1)", '累死了, "真的"\n第二行']
     with open_store(Settings.load()) as store:
         store.people.set_consent(7001, True)
-        for person, text in [*((7001, text) for text in texts), (7002, "private")]:
+        store.people.set_consent(7003, True)
+        for person, text in [*((7001, text) for text in texts), (7002, "private"), (7003, "spam")]:
             store.feedback.add(correction(person, text))
+        store.lessons.block(7003, store.lessons.numbers()[7003])
     lines = mojimate("feedback", "export").stdout
     assert [json.loads(line)["text"] for line in lines.splitlines()] == texts
     assert "7001" not in lines
-    assert "consent: 1" in mojimate("feedback", "export", "--out", "rows.csv").stderr
+    counts = mojimate("feedback", "export", "--out", "rows.csv").stderr
+    assert re.findall(r"(\w+): (\d+)", counts) == [
+        ("exported", "3"),
+        ("consent", "1"),
+        ("people", "1"),
+    ]
     with (tmp_path / "rows.csv").open(encoding="utf-8-sig", newline="") as file:
         assert [row["text"] for row in csv.DictReader(file)] == ["'=1+1", "' @SUM(A1)", texts[2]]
     assert (tmp_path / "rows.csv").stat().st_mode & 0o777 == 0o600
