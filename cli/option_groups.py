@@ -104,9 +104,11 @@ def _recipe_options(
     balanced: Annotated[
         bool, _option("Favour rare labels: macro-F1 rather than accuracy.", "--balanced")
     ] = False,
-    epochs: Annotated[int, _option("At most so many passes over the rows.", min=1)] = Recipe.epochs,
+    epochs: Annotated[
+        int, _option("For mlp, cnn, lstm and --stream: the most passes.", min=1)
+    ] = Recipe.epochs,
     patience: Annotated[
-        int, _option("Stop after so many epochs without gain.", min=1)
+        int, _option("Stop after so many stages without gain.", min=1)
     ] = Recipe.patience,
     max_length: Annotated[int, _option("Words a network reads.", min=1)] = Recipe.max_length,
     filter_widths: Annotated[str, _option("The cnn's windows, in words.")] = "2,3,4",
