@@ -17,8 +17,7 @@ class RetrainRunningError(MojimateError):
         super().__init__("A retrain or a backup is running: try again when it has finished.")
 
 
-def open_store(settings: Settings, *, may_migrate: bool = False) -> Store:
-    """Only the bot's start migrates: until then the old release may be running, or wanted back."""
+def open_store(settings: Settings, *, may_migrate: bool = True) -> Store:
     settings.make_data_dir()
     return Store(settings.database, may_migrate=may_migrate)
 

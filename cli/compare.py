@@ -10,7 +10,6 @@ import typer
 
 from ..classifiers.models.trained.kinds import Kind
 from . import option_groups as shared
-from .idle_options import refuse_idle_options
 from .showing import print_json, print_table
 from .train import how_to_serve
 
@@ -47,7 +46,6 @@ def compare(
         if len(kinds) < len(Kind):
             say("Without cnn and lstm, which need the extra `neural`.")
     recipes = [replace(recipe, kind=kind) for kind in kinds]
-    refuse_idle_options(recipes, splitting, dev, test)
     check_chart(out, [".html"])
     for own in recipes:
         trainer.check_recipe(own)

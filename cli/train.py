@@ -8,10 +8,39 @@ from typing import Annotated
 
 import typer
 
-from ..classifiers.models.trained.kinds import Kind
+from ..classifiers.models.trained.kinds import Feature, Kind
+from ..classifiers.training.options import Recipe
 from . import option_groups as shared
-from .idle_options import refuse_idle_options
 from .showing import print_json, print_table
+
+_NETWORKS = (Kind.CNN, Kind.LSTM)
+_ONLY_FOR = {
+    "features": (Kind.SVM, Kind.FOREST, Kind.MLP),
+    "max_length": _NETWORKS,
+    "dropout": _NETWORKS,
+    "freeze": _NETWORKS,
+    "with_svm": _NETWORKS,
+    "filter_widths": (Kind.CNN,),
+    "layers": (Kind.LSTM,),
+}
+
+
+def _refuse_idle_options(recipe: Recipe) -> None:
+    for name, kinds in _ONLY_FOR.items():
+        is_heeded = recipe.kind in kinds or (recipe.with_svm and Kind.SVM in kinds)
+        if not is_heeded and getattr(recipe, name) != getattr(Recipe, name):
+            option = "--" + name.replace("_", "-")
+            raise typer.BadParameter(f"it is only for {', '.join(kinds)}", param_hint=option)
+    features = set(recipe.completed().features)
+    if recipe.vectors != Recipe.vectors and features and Feature.VECTORS not in features:
+        raise typer.BadParameter("add `vectors` to --features", param_hint="--vectors")
+    shapes_words = recipe.stop_words or recipe.user_dictionary or recipe.lemmas
+    counts_words = recipe.min_frequency or recipe.max_frequency < 1
+    if features == {Feature.ENCODER} and (shapes_words or counts_words):
+        raise typer.BadParameter(
+            "the encoder takes no options for words; add another, such as encoder,tfidf",
+            param_hint="--features",
+        )
 
 
 def how_to_serve(labels: Sequence[str], folder: Path) -> str:
@@ -57,7 +86,7 @@ def train(
     from ..classifiers.training.readers.reader import readers
 
     recipe = replace(recipe, kind=model)
-    refuse_idle_options([recipe], splitting, dev, test, stream)
+    _refuse_idle_options(recipe)
     if stream:
         streaming.check_streamable(recipe)
     trainer.check_recipe(recipe)

@@ -75,8 +75,6 @@ def train(
     from ..classifiers.training.words.lists import tokenizer_for
     from ..classifiers.training.words.word2vec import train_vectors
 
-    if reading.label_map:
-        raise typer.BadParameter("word vectors use no labels", param_hint="--label-map")
     recipe = Recipe(stop_words=stop_words, user_dictionary=user_dictionary, lemmas=lemmas)
     reader = Reader(data, replace(reading, labelled=False))
     if out.exists() and any(out.samefile(source.path) for source in reader.sources):

@@ -82,7 +82,7 @@ def retrain_now(settings: Settings, progress: Progress, *, rebuild: bool = False
 
 def dry_run(settings: Settings, progress: Progress) -> Outcome:
     """What a retrain would learn, and whether the gate would refuse it."""
-    with open_store(settings) as store:
+    with open_store(settings, may_migrate=False) as store:
         return _learn(settings, store, store.feedback.shared(), progress, dry_run=True)
 
 

@@ -62,7 +62,7 @@ class Service:
         with ExitStack() as opened:
             if exclusive:
                 opened.callback(hold_bot_lock(settings).release)
-            self.store = open_store(settings, may_migrate=True)
+            self.store = open_store(settings)
             self._database = AsyncStore(self.store, self._report_failed_write)
             opened.callback(self._database.close)
             self.asks = RecentAsks(self.store, self._database)

@@ -96,7 +96,7 @@ def _telegram(settings: Settings, has_inline_picks: bool | None) -> Iterator[Fin
 
 def _database(settings: Settings) -> tuple[Finding, bool | None]:
     try:
-        with open_store(settings) as store:
+        with open_store(settings, may_migrate=False) as store:
             store.database.check()
             text = f"{store.database}, format {store.database.format_version()}"
             return Finding(Grade.OK, "database", text), store.statistics.has_inline_picks()

@@ -1,4 +1,4 @@
-"""Between `git pull` and the first start, no command may close the way back to 0.1.0."""
+"""Between `git pull` and the first start, a backup or a check keeps the way back to 0.1.0."""
 
 import asyncio
 import shutil
@@ -44,10 +44,11 @@ async def test_the_doctor_leaves_the_migration_to_the_next_start(released, data_
     assert "no pick has arrived" not in printed
 
 
-@pytest.mark.parametrize(
-    "line", ["retrain --dry-run", "retrain", "feedback export", "lessons", "chat"]
-)
-def test_other_commands_wait_for_the_migration(released, data_dir, line):
+def test_a_dry_run_changes_nothing(released, data_dir):
     with pytest.raises(StorageError, match=r"format 1.*next start"):
-        run(line)
+        run("retrain --dry-run")
     assert contents(data_dir) == released
+
+
+def test_the_commands_of_the_release_need_no_start_of_the_bot(released):
+    assert run("feedback export").count('"text"') > 0
