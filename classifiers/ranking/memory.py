@@ -6,13 +6,17 @@ from functools import cache, lru_cache
 import Stemmer
 
 from ..languages import Language
+from ..languages.phrasebook import read_situations
 from ..text.chinese import HAS_HAN
 from ..text.doc import Doc, key_of, read
+from ..text.emoji import family
 from ..text.spelling import folded
 from ..types import Memory, Offer
 
 _HABIT_LEADS_FROM = 2
 _MAX_HABITS = 2
+# Two such messages have only their form in common, so a habit just reorders what fits them anyway.
+_ON_ANY_TOPIC = {"notice", "question", "activity", "plan", "request", "small_talk", "advice"}
 _SHORTEST_ROOT = 4
 _LONGEST_ENDING = 3
 
@@ -61,9 +65,17 @@ def taught(memory: Memory, message: Doc) -> Iterator[Offer]:
             yield Offer(emoji, 1.0, "group", term)
 
 
+@cache
+def _usual_emoji(situation: str) -> set[str]:
+    return {family(e) for s in read_situations() if s.name == situation for e in s.emoji + s.also}
+
+
 def with_habits(offers: list[Offer], memory: Memory, situation: str) -> list[Offer]:
     """An emoji chosen once in this situation comes second; chosen again, it leads."""
     chosen = memory.habits.get(situation, {})
+    if chosen and situation in _ON_ANY_TOPIC:
+        fitting = _usual_emoji(situation) | {family(offer.emoji) for offer in offers}
+        chosen = {emoji: times for emoji, times in chosen.items() if family(emoji) in fitting}
     leading, following = [], []
     for emoji in sorted(chosen, key=lambda emoji: -chosen[emoji])[:_MAX_HABITS]:
         times = chosen[emoji]
