@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict, replace
+from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
@@ -75,6 +76,10 @@ class FeedbackTable:
                 return None
             self._take_back(connection, person, feedback.c.id == row.id)
         return _read(row)
+
+    def has_since(self, person: int, moment: datetime) -> bool:
+        query = sa.select(feedback.c.id).where(feedback.c.person == person, HOLDS)
+        return bool(self._database.rows(query.where(feedback.c.created > moment).limit(1)))
 
     def remove(self, person: int, subject: int, via: Via) -> None:
         with self._database.careful() as connection:

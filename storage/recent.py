@@ -40,6 +40,12 @@ class Asks:
         rows = self._database.rows(query.where(asks.c.created > now() - ASK_LIFETIME).limit(1))
         return Ask(**rows[0]._mapping) if rows else None
 
+    def about(self, chat: int, source: int) -> list[Ask]:
+        """All that asked about one message's text: itself, and replies to it."""
+        query = asks.select().filter_by(chat=chat, source=source).where(asks.c.message >= source)
+        rows = self._database.rows(query.where(asks.c.created > now() - ASK_LIFETIME))
+        return [Ask(**row._mapping) for row in rows]
+
     def of(self, person: int) -> list[Ask]:
         query = asks.select().where(asks.c.asker == person).order_by(asks.c.created)
         return [Ask(**row._mapping) for row in self._database.rows(query)]

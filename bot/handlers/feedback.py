@@ -43,7 +43,7 @@ async def feedback_command(turn: Turn, argument: str) -> None:
     else:
         ask = await turn.load()
     if not turn.private and meaning_of(argument, "none"):
-        turn.afterwards(lambda: reactions.remove_reaction(turn))
+        await reactions.remove_unasked(turn, ask)
     elif argument and not label:
         turn.tell("bad_label", most=MAX_LABEL_EMOJI)
     elif ask and ask.text:
@@ -74,7 +74,9 @@ async def private_reply(turn: Turn) -> None:
 async def undo_command(turn: Turn, argument: str) -> None:
     if turn.person_id is None:
         turn.tell("anonymous")
-    elif undone := await _undo(turn, turn.person_id, None):
+    elif undone := await reactions.undo_removal(turn, turn.person_id) or await _undo(
+        turn, turn.person_id, None
+    ):
         turn.acknowledge(undone)
     else:
         turn.tell("nothing_to_undo")
@@ -158,12 +160,7 @@ async def _load_behind(turn: Turn, suggestion: Message) -> Ask | None:
 
 
 async def _take_label(turn: Turn, ask: Ask, answer: Answer, label: Label | None) -> None:
-    async def change_reaction() -> None:
-        changed = label and await reactions.correct_reaction(turn, ask, answer, label)
-        if turn.person_id is None and not changed:
-            turn.tell("anonymous")
-
-    person, suggestion = turn.person_id, answer.suggestion
+    person, suggestion, row = turn.person_id, answer.suggestion, None
     if person is not None and suggestion.status in UNREADABLE:
         turn.tell("cannot_learn")
     elif person is not None and label:
@@ -179,8 +176,9 @@ async def _take_label(turn: Turn, ask: Ask, answer: Answer, label: Label | None)
             _unless_delivered_ask_again(turn, person, _ask_from_group(turn, person, text, buttons))
     elif person is not None:
         await _show_choices(turn, ask, answer)
-    if not turn.private:
-        turn.afterwards(change_reaction)
+    for_group = label and await reactions.correct_reaction(turn, ask, answer, label, row)
+    if person is None and not for_group:
+        turn.tell("anonymous")
 
 
 async def _show_choices(turn: Turn, ask: Ask, answer: Answer) -> None:
@@ -211,7 +209,10 @@ async def _correct_by_button(turn: Turn, ask: Ask, label: Label | None) -> None:
 async def _undo(turn: Turn, person: int, row_id: int | None) -> str | None:
     row = await turn.service.undo(person, row_id, wait=False)
     turn.finish_erasing()
-    return turn.say("undone", label=_label(turn, row)) if row else None
+    if row is None:
+        return None
+    await reactions.undo_corrections(turn, row.id)
+    return turn.say("undone", label=_label(turn, row))
 
 
 def _confirmation(

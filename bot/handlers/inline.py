@@ -19,12 +19,12 @@ from ..conversation.turn import Turn, decorating
 from ..service import Answer, Question
 from ..service.use_cases import loose_ask
 from ..telegram.formatting import Formatted
-from ..telegram.messages import replied_to
+from ..telegram.messages import author_of, replied_to
 from ..telegram.outbox import NO_PREVIEW
 from ..unicode import clip, storable, utf16_length
 from . import stickers
 from .feedback import pick_silently
-from .suggest import is_longer, is_stale, suggestion_text
+from .suggest import is_longer, is_stale, kind_line, suggestion_text
 
 START_PARAMETER = "inline"
 MAX_STICKERS = 10
@@ -113,6 +113,8 @@ async def guest_message(turn: Turn) -> None:
     answer = await turn.consult(Question(turn.caller, text, context=turn.context_of(source)))
     said = suggestion_text(turn, answer.suggestion, with_emoji=True) if text else None
     said = said or turn.say("guest_usage")
+    if answer.suggestion.needs_support and turn.person_id and author_of(source) == turn.person_id:
+        said = kind_line(turn) if answer.suggestion.self_harm else f"{said}\n\n{kind_line(turn)}"
     result = _article("guest", Formatted(said), said.partition("\n")[0])
     turn.outbox.query(partial(message.answer_guest_query, result))
     if answer.suggestion.emoji:

@@ -101,7 +101,8 @@ async def forget_command(turn: Turn, argument: str) -> None:
 async def forget_button(turn: Turn, person: int, erase: int) -> None:
     async def finish() -> None:
         is_complete = await turn.service.finish_erasing()
-        turn.edit(turn.say("forgotten" if is_complete else "forgotten_soon"))
+        erased = turn.say("forgotten" if is_complete else "forgotten_soon")
+        turn.edit(f"{erased}\n{turn.say('settings_reset')}")
 
     if erase:
         await turn.service.forget(person, wait=False)

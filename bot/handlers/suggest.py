@@ -11,9 +11,10 @@ from ...storage import Ask, Way, now
 from ..conversation.keyboards import Action, button, correction_keyboard, suggestion_keyboard
 from ..conversation.results import Shown, render_decoration, text_in
 from ..conversation.turn import Turn
-from ..service import Answer
+from ..service import Answer, Caller
+from ..service.unasked import deserves_suggestion
 from ..telegram.formatting import Formatted
-from ..telegram.messages import author_of, command_in, place_of
+from ..telegram.messages import author_of, command_in, mentions, place_of
 from ..telegram.outbox import Sending
 
 # Older messages are recorded, since a correction may follow, but the moment for emoji has passed.
@@ -63,40 +64,48 @@ async def private_message(turn: Turn) -> None:
 
 
 async def edited_message(turn: Turn) -> None:
-    """The suggestion follows the edit. Nothing new is sent, and no command runs again."""
-    ask = await turn.service.asks.find(turn.chat, message=turn.message.id)
-    if ask and (text := edited_text(turn, ask)):
-        answer = await turn.answer(text, turn.message, decorated=is_decorating(turn))
-        await follow_edit(turn, ask, answer)
+    """Every suggestion for it follows the edit. Nothing new is sent, and no command runs again."""
+    for ask in await turn.service.asks.about(turn.chat, turn.message.id):
+        if ask.message == ask.source:
+            await _follow_edit(turn, ask)
+        else:  # with the memory and the language of whoever asked, not the author's
+            caller = Caller(ask.asker, ask.language)
+            await _follow_edit(Turn(turn.installation, turn.update, caller), ask)
 
 
-def is_decorating(turn: Turn) -> bool:
-    command = command_in(turn.message)
-    return command is not None and command.name == turn.installation.names["decorate"]
-
-
-def edited_text(turn: Turn, ask: Ask) -> str | None:
-    command, text = command_in(turn.message), turn.formatted_words_of(turn.message)
-    is_request = not command or command.name == turn.installation.names["emoji"]
-    is_changed = ask.source == ask.message and text != text_in(ask)
-    return text.text if is_changed and (is_request or is_decorating(turn)) else None
-
-
-async def follow_edit(turn: Turn, ask: Ask, answer: Answer, *, withdraw: bool = False) -> None:
+async def _follow_edit(turn: Turn, ask: Ask) -> None:
     async def change_reply() -> None:
         # Looked up only now, because the reply may have been waiting in the outbox.
         known = await turn.service.asks.find(ask.chat, message=ask.message)
-        if not known or not (reply := known.reply):
+        if not known or not known.reply:
             return
-        if withdraw:
-            turn.outbox.query(lambda: turn.bot.delete_message(ask.chat, reply))
+        if asked or deserves_suggestion(answer, await turn.service.groups.get(ask.chat)):
+            turn.outbox.edit(ask.chat, known.reply, *render(turn, answer, ask))
         else:
-            turn.outbox.edit(ask.chat, reply, *render(turn, answer, ask))
+            withdraw(turn, known, known.reply)
 
-    entities = turn.formatted_words_of(turn.message).entities
-    ask = replace(ask, author=author_of(turn.message), entities=entities, **answer.ask_fields())
+    message, names = turn.message, turn.installation.names
+    command, text = command_in(message), turn.formatted_words_of(message)
+    if not text.text or text == text_in(ask):
+        return
+    personal, by_reply = ask.asker is not None, ask.message != ask.source
+    if by_reply:
+        earlier = turn.service.asks.answer_to(ask)
+        decorated = bool(earlier and earlier.decoration)
+    elif command and command.name not in (names["emoji"], names["decorate"]):
+        return
+    else:
+        decorated = command is not None and command.name == names["decorate"]
+    asked = personal or by_reply or command or mentions(message, turn.bot.username)
+    answer = await turn.answer(text.text, message, personal=personal, decorated=decorated)
+    ask = replace(ask, author=author_of(message), entities=text.entities, **answer.ask_fields())
     await turn.service.asks.keep(ask, answer)
     turn.afterwards(change_reply)
+
+
+def withdraw(turn: Turn, ask: Ask, reply: int) -> None:
+    turn.service.asks.note_reply(ask, 0)
+    turn.outbox.query(lambda: turn.bot.delete_message(ask.chat, reply))
 
 
 async def offer(turn: Turn, text: str, source: Message, decorated: bool = False) -> None:
@@ -112,8 +121,8 @@ async def present(turn: Turn, answer: Answer, ask: Ask, *, asked: bool = True) -
     if sends:
         note_reply(turn, ask, turn.reply(*render(turn, answer, ask), asked=asked))
         # A decorated text must stay as it is, so the kind line comes by itself.
-        if turn.private and _needs_kind_line_apart(answer):
-            turn.reply(_kind_line(turn))
+        if _is_told_to_us(turn, ask) and _needs_kind_line_apart(answer):
+            turn.reply(kind_line(turn))
 
 
 def note_reply(turn: Turn, ask: Ask, sending: Sending[Message]) -> None:
@@ -141,13 +150,14 @@ def new_ask(turn: Turn, answer: Answer, source: Message, asker: int | None) -> A
 
 def render(turn: Turn, answer: Answer, ask: Ask) -> Shown:
     suggestion = answer.suggestion
-    if turn.private and suggestion.needs_support and (suggestion.self_harm or not ask.emoji):
-        return Formatted(_kind_line(turn)), None
+    is_kind = suggestion.needs_support and _is_told_to_us(turn, ask)
+    if is_kind and (suggestion.self_harm or not ask.emoji):
+        return Formatted(kind_line(turn)), None
     if answer.decoration and ask.emoji:
         return render_decoration(turn, answer, ask, Amount.USUAL)
     text = suggestion_text(turn, suggestion)
-    if turn.private and suggestion.needs_support:
-        text += f"\n\n{_kind_line(turn)}"
+    if is_kind:
+        text += f"\n\n{kind_line(turn)}"
     return Formatted(text), _keyboard(turn, answer, ask) if ask.emoji else None
 
 
@@ -165,7 +175,12 @@ def suggestion_text(turn: Turn, suggestion: Suggestion, *, with_emoji: bool = Fa
     return say(key, emoji=emoji, mood=say(f"mood_{mood}")).strip()
 
 
-def _kind_line(turn: Turn) -> str:
+def _is_told_to_us(turn: Turn, ask: Ask) -> bool:
+    """In a group, a helpline under words that their author did not ask about would expose them."""
+    return turn.private or ask.is_own
+
+
+def kind_line(turn: Turn) -> str:
     return turn.service.settings.support_line or turn.say("support_line")
 
 

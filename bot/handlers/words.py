@@ -68,9 +68,9 @@ async def unban_command(turn: Turn, argument: str) -> None:
     if not emoji and _is_for_a_moderation_bot(turn, argument):
         return
     if not set(emoji) & set(banned):
-        turn.tell("unban_usage")
+        _tell(turn, "unban_usage")
     elif await _change(turn, "banned", lambda old: tuple(e for e in old if e not in emoji)):
-        turn.tell("unbanned", emoji=" ".join(emoji))
+        _tell(turn, "unbanned", emoji=" ".join(emoji))
 
 
 async def _owner(turn: Turn) -> Person | Group:

@@ -1,8 +1,9 @@
 """What is known of each group: its settings, the bot's reactions, and where the mood is sober."""
 
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 
 from cachetools import LRUCache
@@ -25,6 +26,23 @@ def cooldown_of(group: Group) -> int:
     return DEFAULT_COOLDOWN_SECONDS[group.mode] if group.cooldown is None else group.cooldown
 
 
+@dataclass(eq=False)
+class Trail:
+    """What an admin's correction replaced, for Undo. In memory only: a group's row names nobody."""
+
+    person: int | None
+    row: int | None  # their own correction, which came with it
+    chat: int
+    message: int
+    reaction: str | None
+    subject: str = ""
+    correction: str | None = None
+    created: datetime = field(default_factory=now)
+
+    def is_on(self, chat: int, message: int) -> bool:
+        return (self.chat, self.message) == (chat, message)
+
+
 class GroupState:
     def __init__(self, store: Store, database: AsyncStore) -> None:
         self._stored, self._moods, self._database = store.groups, store.moods, database
@@ -33,6 +51,7 @@ class GroupState:
         # In memory only, so after a restart they are counted anew.
         self._writers: LRUCache[tuple[int, date], set[int]] = LRUCache(MAX_IN_MEMORY)
         self._grave_news: LRUCache[Topic, datetime] = LRUCache(MAX_IN_MEMORY)
+        self.trails: deque[Trail] = deque(maxlen=MAX_IN_MEMORY)
         self._grave_news.update(store.groups.grave_news())
 
     async def get(self, chat: int) -> Group:
@@ -63,14 +82,42 @@ class GroupState:
             if removed and when > removed:
                 await self.set_removed(chat, None)
 
-    async def correct(self, chat: int, key: str, reaction: str | None) -> None:
+    async def correct(self, chat: int, key: str, reaction: str | None, trail: Trail) -> None:
+        trail.subject = str(wording(chat, key))
+        trail.correction = (await self.get(chat)).corrections.get(trail.subject)
+        await self._set_correction(chat, trail.subject, reaction or "")
+        self.trails.append(trail)
+
+    async def undo(self, trail: Trail) -> bool:
+        """False if a later correction has taken over its message, whose reaction then stays."""
+        later = list(self.trails)[self.trails.index(trail) + 1 :]
+        if heir := next((one for one in later if one.subject == trail.subject), None):
+            heir.correction = trail.correction
+        else:
+            await self._set_correction(trail.chat, trail.subject, trail.correction)
+        self.trails.remove(trail)
+        if heir := next((one for one in later if one.is_on(trail.chat, trail.message)), None):
+            heir.reaction = trail.reaction
+        return heir is None
+
+    async def _set_correction(self, chat: int, subject: str, reaction: str | None) -> None:
         def edit(group: Group) -> Group:
-            subject = str(wording(chat, key))
-            kept = [pair for pair in group.corrections.items() if pair[0] != subject]
-            latest = [*kept, (subject, reaction or "")][-MAX_CORRECTIONS:]
-            return replace(group, corrections=dict(latest))
+            pairs = [pair for pair in group.corrections.items() if pair[0] != subject]
+            pairs += [] if reaction is None else [(subject, reaction)]
+            return replace(group, corrections=dict(pairs[-MAX_CORRECTIONS:]))
 
         await self.change(chat, edit)
+
+    def forget(self, person: int) -> None:
+        for trail in self.trails:
+            if trail.person == person:
+                trail.person = trail.row = None
+
+    def note_edit(self, chat: int, message: int) -> None:
+        """Undo must not bring back a reaction that was given to other words."""
+        for trail in self.trails:
+            if trail.is_on(chat, message):
+                trail.reaction = None
 
     def pace(self, group: Group) -> Pace:
         return self._paces.setdefault(group.id, Pace())

@@ -49,16 +49,24 @@ class RecentAsks:
         stored = await self._database.read_if_possible(partial(self._asks.latest, chat, **fields))
         return self.complete(stored, chat, **fields)
 
+    async def about(self, chat: int, source: int) -> list[Ask]:
+        stored = await self._database.read_if_possible(partial(self._asks.about, chat, source))
+        found = [*(stored or ()), *self._in_memory(chat, source=source)]
+        return list({ask.message: ask for ask in found}.values())
+
     def complete(self, stored: Ask | None, chat: int, /, **fields: int) -> Ask | None:
         """The newest ask with these fields. Memory's copy comes first, since it has the text."""
-        found = [
+        found = self._in_memory(chat, **fields)
+        return max(filter(None, [*found, stored]), key=lambda ask: ask.message, default=None)
+
+    def _in_memory(self, chat: int, /, **fields: int) -> list[Ask]:
+        return [
             ask
             for ask, _ in self._latest.values()
             if ask.chat == chat
             and all(getattr(ask, name) == value for name, value in fields.items())
             and ask.created > now() - ASK_LIFETIME
         ]
-        return max(filter(None, [*found, stored]), key=lambda ask: ask.message, default=None)
 
     def answer_to(self, ask: Ask) -> Answer | None:
         kept = self._latest.get((ask.chat, ask.message))

@@ -54,12 +54,18 @@ def reactions_for(answer: Answer, group: Group) -> list[str]:
 
 def worth_of(answer: Answer, group: Group) -> Worth:
     suggestion = answer.suggestion
+    if correction_of(answer, group) == "":
+        return Worth.NONE
     # Congratulations follow a big moment by the dozen, and are not one themselves.
     if suggestion.importance >= LIKELY and suggestion.situation != "congratulations":
         return Worth.BIG
     if correction_of(answer, group) or any(one.source == "group" for one in suggestion.emoji):
         return Worth.WANTED
     return Worth.NONE if suggestion.routine else Worth.EVERYDAY
+
+
+def deserves_suggestion(answer: Answer, group: Group) -> bool:
+    return is_fit_unasked(answer.suggestion) and worth_of(answer, group) is not Worth.NONE
 
 
 @dataclass

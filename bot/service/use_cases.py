@@ -148,6 +148,7 @@ class Service:
         """Erase a user, as ``/forget`` does."""
         await self._database.commit(lambda: self.store.people.forget(user_id))
         self.asks.forget(user_id)
+        self.groups.forget(user_id)
         forget_texts()
         if wait:
             await self.finish_erasing()
@@ -213,6 +214,9 @@ class Service:
         text = ask.text if ask.is_own and ask.author == person else None
         row = _row(person, ask.subject, via, text, (base_emoji(emoji),), ask)
         return await self._add(row, None, asks_consent)
+
+    async def has_feedback_since(self, person: int, moment: datetime) -> bool:
+        return await self._database.read(lambda: self.store.feedback.has_since(person, moment))
 
     async def unpick(self, person: int, ask: Ask, via: Via) -> None:
         await self._database.commit(lambda: self.store.feedback.remove(person, ask.subject, via))

@@ -327,3 +327,24 @@ async def test_words_and_bans_in_private_are_that_persons_own(bot, ada, bo, grou
     assert on_disk('"zorble"')
     await ada.press(await ada.say("/forget"), "Erase everything")
     assert not on_disk('"zorble"')
+
+
+async def test_a_correction_of_a_plain_message_stays_off_other_plain_ones(bot, ada):
+    for text in ("the zorblat is ready", "I put the zorblat on the desk", "where is the zorblat?"):
+        await ada.say(text)
+        await ada.say("/feedback 🦆")
+    for text in ("the meeting is at five", "the table is in the kitchen", "what time is it?"):
+        assert "🦆" not in await ada.hear(text)
+
+
+async def test_among_what_fits_a_plain_message_a_habit_still_leads(bot, ada):
+    for text in ("the report is ready", "the table is in the kitchen"):
+        await ada.say(text)
+        await ada.say("/feedback 📝")
+    assert emoji_of(await ada.say("I put the file on the desk"))[0] == "📝"
+
+
+async def test_unban_in_private_speaks_of_no_group(bot, ada):
+    assert await ada.hear("/unban 😀") == say("own_unban_usage")
+    await ada.say("/ban 😀")
+    assert await ada.hear("/unban 😀") == say("own_unbanned", emoji="😀")

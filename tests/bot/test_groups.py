@@ -21,16 +21,6 @@ def short_lived_notices(monkeypatch):
 
 
 @pytest.fixture
-def boss(ada, group):
-    return ada.in_chat(group)
-
-
-@pytest.fixture
-def member(bo, group):
-    return bo.in_chat(group)
-
-
-@pytest.fixture
 async def reacting(bot, boss):
     await boss.say("/mode react")
     await boss.say("/cooldown 0")

@@ -71,7 +71,7 @@ async def test_forget_asks_first_and_then_leaves_no_byte(bot, ada, bo, on_disk):
     assert on_disk("Zebedee")
     question = await ada.say("/forget")
     await ada.press(question, "Erase everything")
-    assert question["text"] == say("forgotten")
+    assert question["text"].splitlines() == [say("forgotten"), say("settings_reset")]
     assert (on_disk("Zebedee"), on_disk("Quentin")) == (False, True)
     assert await ada.hear("/feedback 🐸") == say("nothing_to_correct")
     assert bot.store.people.recall(ada.id)[0] == Person(ada.id)
@@ -91,7 +91,7 @@ async def test_an_erasure_that_is_held_up_says_so_and_is_resumed(bot, ada, data_
         reader.execute("BEGIN")
         reader.execute("SELECT * FROM mojimate_asks").fetchall()
         await ada.press(question, "Erase everything")
-    assert question["text"] == say("forgotten_soon")
+    assert question["text"].splitlines() == [say("forgotten_soon"), say("settings_reset")]
     await bot.restart()
     await until(lambda: not bot.store.chores.due(Chore.SCRUB))
     assert not on_disk("Zebedee")
@@ -120,3 +120,14 @@ async def test_texts_leave_the_memory_of_a_quiet_bot_too(bot, ada, monkeypatch):
 async def test_privacy_names_what_is_kept_and_the_ways_out(bot, ada):
     policy = await ada.hear("/privacy")
     assert all(word in policy for word in ("48 hours", "/export", "/forget", "share"))
+
+
+async def test_forgetting_says_what_returns_and_claims_no_more_than_it_does(bot, ada):
+    await ada.say("/settings unasked off")
+    bot.store.lessons.block(ada.id, 1)
+    question = await ada.say("/forget")
+    await ada.press(question, "Erase everything")
+    await until(lambda: question["text"].startswith("Erased"))
+    assert bot.store.lessons.blocked_numbers() == [1]
+    assert "/settings unasked off" in question["text"] and "anything" not in question["text"]
+    assert "blocked" in await ada.hear("/privacy") and "everything" not in say("export")

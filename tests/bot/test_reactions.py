@@ -17,11 +17,6 @@ EXAM = "I passed the exam!!"
 
 
 @pytest.fixture
-def boss(ada, group):
-    return ada.in_chat(group)
-
-
-@pytest.fixture
 def members(telegram, group):
     return [Member(telegram, 7000 + number, chat=group) for number in range(5)]
 
