@@ -1,7 +1,7 @@
 """A language is a folder here. `language.toml` describes it, and no code names it."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -60,15 +60,22 @@ class Language:
     def listed(self, kind: str) -> frozenset[str]:
         return self.words.get(kind, frozenset())
 
+    def __reduce__(self) -> tuple[Callable[[Path], "Language"], tuple[Path]]:
+        """By its folder, or texts that come back from a worker would each bring a copy."""
+        return _read_language, (self.folder,)
+
+
+@cache
+def _read_language(folder: Path) -> Language:
+    facts = tomllib.loads((folder / "language.toml").read_text(encoding="utf-8"))
+    facts["words"] = {kind: frozenset(own.split()) for kind, own in facts["words"].items()}
+    return Language(folder.name, folder, **facts)
+
 
 @cache
 def languages(folder: Path = FOLDER) -> dict[str, Language]:
-    found = {}
-    for path in sorted(folder.glob("*/language.toml")):
-        facts = tomllib.loads(path.read_text(encoding="utf-8"))
-        facts["words"] = {kind: frozenset(own.split()) for kind, own in facts["words"].items()}
-        found[path.parent.name] = Language(path.parent.name, path.parent, **facts)
-    return found
+    paths = sorted(folder.glob("*/language.toml"))
+    return {path.parent.name: _read_language(path.parent) for path in paths}
 
 
 @cache

@@ -1,4 +1,5 @@
 import json
+import pickle
 import random
 from pathlib import Path
 
@@ -198,3 +199,8 @@ def test_combining_marks_stay_in_their_word():
 
 def test_the_writers_setting_decides_what_spelling_leaves_open():
     assert [read("так", hint=code).language for code in ("ru", "uk-UA")] == ["ru", "uk"]
+
+
+def test_a_pickled_text_shares_its_language_and_brings_no_copy():
+    doc = read("привет, how are you")
+    assert pickle.loads(pickle.dumps(doc)).languages == doc.languages
