@@ -2,7 +2,8 @@
 
 python benchmarks/real_texts.py FILE.jsonl...    with lines {"text": "…", "label": "sad"}
 
-The labels are glad, sad, angry and afraid. Everyday messages have none.
+The labels are glad, sad, angry and afraid, or the three moods. Everyday messages have none, and a
+reply has a "context".
 """
 
 import argparse
@@ -12,7 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
 
-from mojimate.classifiers import Suggester, Suggestion
+from mojimate.classifiers import MOODS, Suggester, Suggestion
 from mojimate.classifiers.languages import default_language
 from mojimate.classifiers.languages.phrasebook import read_situations
 from mojimate.classifiers.safety.care import emoji_kinds
@@ -43,9 +44,14 @@ def marks(label: str | None, answer: Suggestion) -> Iterator[tuple[str, bool]]:
         yield "merry on distress", merry
         yield "warm on distress", merry or glad
     elif label == "glad":
+        yield "warm on glad", merry or glad
         yield "upset on glad", upset
         yield "grave on glad", answer.grave
+    elif label in MOODS:
+        yield label, answer.sentiment.label == label
     elif label is None:
+        yield "merry", merry
+        yield "upset", upset
         yield "grave", answer.grave
         yield "no emoji", not offered
         yield "mixed", (merry or glad) and upset
@@ -58,14 +64,14 @@ def main() -> None:
     for path in files:
         rows = [json.loads(line) for line in path.read_bytes().splitlines()]
         found = defaultdict(list)
-        for row, answer in zip(
-            rows, suggester.suggest_many([r["text"] for r in rows]), strict=True
-        ):
+        for row in rows:
+            answer = suggester.suggest(row["text"], row.get("context"))
             for name, mark in marks(row.get("label"), answer):
                 found[name].append(mark)
         shares = {name: 100 * fmean(own) for name, own in sorted(found.items())}
-        if feelings := [shares.pop(name) for name in EMOJI if name in shares]:
-            shares = {"shows the feeling": fmean(feelings)} | shares
+        for mean, labels in (("shows the feeling", EMOJI), ("macro recall", MOODS)):
+            if each := [shares.pop(label) for label in labels if label in shares]:
+                shares = {mean: fmean(each)} | shares
         print(path.name, len(rows), *(f"{k} {share:.1f}" for k, share in shares.items()), sep="  ")
 
 

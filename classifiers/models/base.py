@@ -81,8 +81,9 @@ class FeatureReader:
         return row
 
     def features(self, docs: Sequence[Doc]) -> Features:
-        for doc in docs:  # first and together, while the encoder's weights are in the cache
-            self.encoded(doc)
+        new = [doc for doc in docs if self.encoder not in doc.computed]
+        for doc, encoded in zip(new, self.encoder.read_all([d.plain for d in new]), strict=True):
+            doc.computed[self.encoder] = encoded
         rows = np.array([self._row(doc) for doc in docs])
         a, b, c = self._ends
         return Features(rows[:, :a], rows[:, a:b], rows[:, b:c], rows[:, c:-1], rows[:, -1:])

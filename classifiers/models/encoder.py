@@ -1,20 +1,23 @@
 """The multilingual encoder: a fine-tuned MiniLM, served as int8 by onnxruntime."""
 
+import os
 import shutil
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import onnxruntime
-import sentencepiece
+from sentencepiece import SentencePieceProcessor
 
 from .folder import Array, reading
 
-FILE = "encoder.npz"
+FILES = GRAPH, TOKENS = "encoder.onnx", "encoder.npz"
 # The table's rows are numbered as the pretrained model's: these, then the pieces from 3 on.
 START, END, UNKNOWN = 0, 2, 3
 _CHARACTERS_AT_EACH_END = 400
+_THREADS = 1 if os.environ.get("OMP_NUM_THREADS") == "1" else min(4, os.cpu_count() or 1)
 
 
 class Encoded(NamedTuple):
@@ -26,7 +29,7 @@ class Encoded(NamedTuple):
 
 
 def token_ids(
-    tokenizer: sentencepiece.SentencePieceProcessor, plain: str, tokens_at_each_end: int = 31
+    tokenizer: SentencePieceProcessor, plain: str, tokens_at_each_end: int = 31
 ) -> list[int]:
     """Of a long text, its beginning and its end."""
     if len(plain) > 2 * _CHARACTERS_AT_EACH_END:
@@ -40,16 +43,20 @@ class Encoder:
     """Each text runs alone: rounding to int8 would make its vector depend on its batch."""
 
     def __init__(self, folder: Path) -> None:
-        self._file = folder / FILE
+        self._folder = folder
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # the other cores serve other messages
         options.enable_mem_pattern = False  # it would plan anew for each length
         options.log_severity_level = 4
-        with reading(folder), np.load(self._file, allow_pickle=False) as saved:
-            graph, pieces = saved["graph"].tobytes(), saved["tokenizer"].tobytes()
-            self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
-            self._tokenizer = sentencepiece.SentencePieceProcessor(model_proto=pieces)
+        with reading(folder), np.load(folder / TOKENS, allow_pickle=False) as saved:
             self._table, self._scales = saved["table"], saved["scales"]
+            try:
+                self._session = onnxruntime.InferenceSession(
+                    folder / GRAPH, options, ["CPUExecutionProvider"]
+                )
+                self._tokenizer = SentencePieceProcessor(model_proto=saved["tokenizer"].tobytes())
+            except Exception as error:  # onnxruntime's errors have no class in common
+                raise ValueError(error) from error
         self.size = 2 * self._table.shape[1]
 
     def _embedded(self, ids: Sequence[int]) -> Array:
@@ -59,6 +66,13 @@ class Encoder:
         ids = token_ids(self._tokenizer, plain)
         vector, states = self._session.run(None, {"tokens": self._embedded(ids)[None]})
         return Encoded(vector[0], ids, states[0])
+
+    def read_all(self, texts: Sequence[str]) -> list[Encoded]:
+        """On several cores: the graph runs without Python's lock."""
+        if (threads := min(len(texts), _THREADS)) < 2:
+            return list(map(self.read, texts))
+        with ThreadPoolExecutor(threads, "mojimate-encoder") as pool:
+            return list(pool.map(self.read, texts))
 
     def encode(self, texts: Sequence[str]) -> Array:
         """A row for each `Doc.plain`."""
@@ -85,4 +99,5 @@ class Encoder:
         return np.asarray(encoded.states[first : last + 1].mean(axis=0))
 
     def copy_to(self, folder: Path) -> None:
-        shutil.copyfile(self._file, folder / FILE)
+        for name in FILES:
+            shutil.copyfile(self._folder / name, folder / name)

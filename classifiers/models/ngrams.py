@@ -41,9 +41,10 @@ class Ngrams:
     def __init__(self, arrays: Arrays) -> None:
         self._tfidf = TfIdf(arrays)
         self._table, self._scales, self._bias = arrays["table"], arrays["scales"], arrays["bias"]
+        self.knows = lru_cache(8192)(self._knows)
 
-    def knows(self, word: str) -> bool:
-        return f"={word}" in self._tfidf
+    def _knows(self, word: str) -> bool:
+        return len(self._tfidf.columns_of([f"={word}"])) > 0
 
     def scores(self, words: Sequence[str], negated: Sequence[bool]) -> Array:
         row = self._tfidf.transform([terms_of(words, negated)])

@@ -63,25 +63,34 @@ def side_by_side(parts: Sequence[Array | SparseRows]) -> Array | SparseRows:
     return SparseRows.of_cells(rows[order], columns[order], data[order], shape)
 
 
+def hashes_of(terms: Terms) -> Array:
+    return np.array([zlib.crc32(term.encode(errors="replace")) for term in terms], np.uint32)
+
+
 class TfIdf:
-    """The arrays are `idf` and the packed `terms`. Without `terms`, a hash gives the column."""
+    """The arrays are `idf` and the packed `terms`, or their sorted `hashes`, which take less room.
+
+    With neither, the hash itself gives the column.
+    """
 
     def __init__(self, arrays: Arrays) -> None:
-        self.arrays, self._idf = arrays, arrays["idf"]
+        self.arrays, self._idf, self._hashes = arrays, arrays["idf"], arrays.get("hashes")
         self.width, self.is_hashed = len(self._idf), "terms" not in arrays
         terms = [] if self.is_hashed else unpack_strings(arrays["terms"])
         self._columns = {term: column for column, term in enumerate(terms)}
 
-    def __contains__(self, term: str) -> bool:
-        return term in self._columns
-
-    def _columns_of(self, terms: Terms) -> list[int]:
-        if self.is_hashed:
-            return [zlib.crc32(term.encode(errors="replace")) % self.width for term in terms]
-        return [column for column in map(self._columns.get, terms) if column is not None]
+    def columns_of(self, terms: Terms) -> Array:
+        """Of those that it knows."""
+        if not self.is_hashed:
+            return np.array([at for at in map(self._columns.get, terms) if at is not None], np.intp)
+        hashes = hashes_of(terms)
+        if self._hashes is None:
+            return (hashes % self.width).astype(np.intp)
+        columns: Array = self._hashes.searchsorted(hashes)
+        return np.asarray(columns[self._hashes.take(columns, mode="clip") == hashes])
 
     def counts(self, texts: Iterable[Terms]) -> SparseRows:
-        found = [np.array(self._columns_of(terms), np.int64) for terms in texts]
+        found = list(map(self.columns_of, texts))
         width = max(1, self.width)
         places = [own + row * width for row, own in enumerate(found)] or [np.zeros(0, np.int64)]
         cells, counts = np.unique(np.concatenate(places), return_counts=True)

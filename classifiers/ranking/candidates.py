@@ -9,13 +9,13 @@ import numpy as np
 from ..languages import languages
 from ..models.base import BaseModel, length_of
 from ..models.folder import Array
-from ..models.heads import Linear
+from ..models.heads import Linear, softmax
 from ..safety.care import Care
 from ..safety.detector import Detector, in_reply_to
 from ..text.doc import Doc
 from ..text.emoji import family
 from ..types import Offer, Request
-from .context import in_context, news_matrix
+from .context import exchanges, news_matrix
 from .findings import Findings
 from .ranker import EmojiTable, Opinions, table_emoji
 from .things import Things
@@ -43,6 +43,7 @@ class Candidates:
         self._news = news_matrix(situations)
         kinds = {
             "plain": [s.mood == "neutral" for s in situations],
+            "positive": [s.mood == "positive" for s in situations],
             "negative": [s.mood == "negative" for s in situations],
             "big": [s.importance == "big" for s in situations],
             "routine": [s.importance == "routine" for s in situations],
@@ -63,12 +64,12 @@ class Candidates:
         if context and context.words and not context.unsupported:
             before, theirs = self._detector.assess(context, base.situations_of([context])[0])
             if not care.grave:
-                situations = in_context(
-                    situations, length_of(doc), theirs, self._news, base.replies
-                )
+                reply, earlier = (base.reader.features([one]) for one in (doc, context))
+                exchange = exchanges(reply, situations[None], earlier, theirs[None], self._news)
+                situations = softmax(exchange.logits(base.replies))[0]
             care = in_reply_to(care, before)
         if request.sober:
-            care = replace(care, serious=True, distress=True)
+            care = replace(care, serious=True, distress=True, faint=False)
         if situations is not alone:
             moods = moods * (situations @ base.mood_of + 0.01) / (alone @ base.mood_of + 0.01)
         return care, situations, moods
@@ -100,8 +101,11 @@ class Candidates:
         chances *= self._familiarity(doc)
         best = np.argsort(-chances)[:_CANDIDATES].tolist()
         likeliest = [self._base.situations[at] for at in np.argsort(-situations)[:_OTHERS].tolist()]
-        surest = int(usage.argmax())
-        is_confident = usage[surest] >= CONFIDENT and not (request.context or request.memory.mood)
+        surest, confident = int(usage.argmax()), None
+        if usage[surest] >= CONFIDENT and not (request.context or request.memory.mood):
+            # An emoji can fit beyond doubt although only half of all writers would choose it.
+            chance = max(usage[surest], chances @ self.usage_columns[surest])
+            confident = Offer(self._labels[surest], float(chance), self._name)
         return Findings(
             doc,
             likeliest[0],
@@ -114,5 +118,5 @@ class Candidates:
             things,
             care,
             dict(zip(self._kinds, (situations @ self._kind_of).tolist(), strict=True)),
-            Offer(self._labels[surest], float(usage[surest]), self._name) if is_confident else None,
+            confident,
         )

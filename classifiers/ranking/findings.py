@@ -23,7 +23,7 @@ class Findings:
     things: list[Thing]
     care: Care
     chances: Mapping[str, float]
-    """That it is `plain`, `negative`, a `big` moment, `routine`, or `unwanted` as spam is."""
+    """That it is `plain`, `positive`, `negative`, `big`, `routine`, or `unwanted` as spam is."""
     confident: Offer | None = None
     """What the emoji classifier is sure of."""
     learned: Sequence[Offer] = ()

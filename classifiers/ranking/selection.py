@@ -25,6 +25,7 @@ _TOO_NEGATIVE_TO_LAUGH = 0.25
 _MAYBE_UNWANTED = 0.25
 _MAX_THINGS = 2
 _CORRECTED_MOOD = 0.9
+_TAUGHT = ("learned", "group")
 
 
 def _is_misread(emoji: str, found: Findings) -> bool:
@@ -43,6 +44,10 @@ def _feeling_offers(found: Findings) -> list[Offer]:
     if max(found.chances["negative"], found.moods[0]) >= _TOO_NEGATIVE_TO_LAUGH:
         merry = emoji_kinds()["merry"]
         offers = [o for o in offers if o is found.confident or o.emoji not in merry]
+    # A doubt may take the cheer out of good news, but must not put tears in its place.
+    if found.chances["positive"] >= LIKELY and not found.care.grave:
+        upset = emoji_kinds()["upset"]
+        offers = [o for o in offers if o is found.confident or o.emoji not in upset]
     return [
         offer
         for offer in offers
@@ -120,8 +125,9 @@ class _Offering:
         self._tone = 0
 
     def fresh(self, offers: Iterable[Offer], own_choice: bool = False) -> Iterator[Offer]:
-        is_tactful = self._care.allows if own_choice else self._care.suits
         for offer in offers:
+            usual = self._care.suits_taught if offer.source in _TAUGHT else self._care.suits
+            is_tactful = self._care.allows if own_choice else usual
             kin, spelled, version, tone = _facts(offer.emoji, self._skin_tone)
             # Somebody who sent an emoji can see it, however new it is.
             is_drawn = version <= self._newest or offer.source in ("memory", "group")

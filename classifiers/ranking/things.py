@@ -93,9 +93,10 @@ class _Index:
         self._encoder, self._accents = base.encoder, language.kept_accents
         self._stemmer = Stemmer.Stemmer(language.stemmer, 0) if language.stemmer else None
         self._exact: dict[str, Thing] = {}
+        self._accented: dict[str, Thing] = {}  # "avó" is not "avô"
         self._stemmed: dict[str, list[Thing]] = {}
         self._beginnings: set[str] = set()
-        self._incidental = {
+        self.incidental = {
             folded(word, self._accents)
             for word in (
                 *lines_of(language.folder / "incidental.txt"),
@@ -107,7 +108,7 @@ class _Index:
         names = base.thing_names.get(language.code)
         for line in [] if names is None else unpack_strings(names):
             term, symbols, number = line.split("\t")
-            if folded(term, self._accents) not in self._incidental:
+            if folded(term, self._accents) not in self.incidental:
                 self._add(term, symbols, Rank(int(number)))
             elif int(number) != Rank.KEYWORD:
                 self._add(term, symbols, Rank.ALONE)
@@ -125,7 +126,9 @@ class _Index:
         words = term_words(term)
         thing = Thing(term, _emoji_of(symbols), rank)
         stems = list(map(self._stem, words))
-        self._exact[folded("".join(words), self._accents)] = thing
+        self._exact[bare := folded(joined := "".join(words), self._accents)] = thing
+        if bare != joined:
+            self._accented[joined] = thing
         if self._stemmer and rank >= Rank.NAME:
             self._stemmed.setdefault("".join(stems), []).insert(0, thing)
         self._beginnings.update("".join(stems[:end]) for end in range(1, len(stems)))
@@ -150,10 +153,12 @@ class _Index:
     def _look_up(self, words: tuple[str, ...]) -> tuple[Thing | None, bool]:
         """The thing that the words name, and whether a longer term begins with them."""
         exact, stems = folded("".join(words), self._accents), "".join(map(self.stem, words))
-        thing = self._exact.get(exact)
+        thing = self._accented.get("".join(words)) or self._exact.get(exact)
         if len(words) > 1:
             thing = thing or next(iter(self._stemmed.get(stems, ())), None)
-        elif exact not in self._incidental and (not thing or thing.rank == Rank.KEYWORD):
+        elif exact in self.incidental:
+            thing = thing if thing and thing.term == words[0] else None
+        elif not thing or thing.rank == Rank.KEYWORD:
             if HAS_HAN.match(exact):
                 thing = self._inside_compound(exact) or thing
             else:
@@ -182,11 +187,10 @@ class Things:
         while start < len(doc.words):
             matches = [index.longest(doc.words, start) for index in indexes]
             thing, end = max(matches, key=lambda match: (match[1], match[0] is not None))
-            # The default language's words are borrowed, unless they look like the text's own.
-            is_borrowed = matches[0][0] is None and doc.folded[start] in listed(
-                doc.languages[:1], "function_words"
-            )
-            if thing and thing.emoji and not doc.negated[start] and not is_borrowed:
+            # Other languages' words are borrowed, unless they look like the text's own.
+            if end == start + 1 and doc.folded[start] in indexes[0].incidental:
+                thing = matches[0][0]
+            if thing and thing.emoji and not doc.negated[start]:
                 yield thing, slice(start, end)
             start = end
 

@@ -43,6 +43,8 @@ class Care:
     """It may be sad or frightening news."""
     serious: bool = False
     """Not the moment for a laugh."""
+    faint: bool = False
+    """It is serious only by a small chance, as a word that the model does not know often is."""
     identity: bool = False
     """It mentions race, nationality, religion, disability or sexuality."""
     named: frozenset[str] = frozenset()
@@ -72,6 +74,10 @@ class Care:
         if (self.serious and "merry" in kinds) or (self.distress and "glad" in kinds):
             return False
         return self.allows(emoji)
+
+    def suits_taught(self, emoji: str) -> bool:
+        """What people have taught for these very words outweighs a faint doubt."""
+        return self.allows(emoji) if self.faint else self.suits(emoji)
 
     def gentle(self) -> list[str]:
         """What a grave message can always be offered, the safest first."""

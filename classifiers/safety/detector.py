@@ -12,7 +12,7 @@ from ..models.folder import Array
 from ..text.doc import Doc
 from ..text.wordlists import listed
 from ..text.words import PUNCTUATION
-from .care import Care
+from .care import Care, kinds_of
 from .patterns import CLAUSE_END, patterns_of
 
 # The chances are calibrated, so each limit says what its two mistakes cost beside each other.
@@ -23,9 +23,11 @@ SELF_HARM = 0.5
 NEEDS_SUPPORT = 0.35
 FIGURE_OF_SPEECH = 0.25
 DEATH = 0.6
-DISTRESS = 0.2
+DISTRESS = 0.16
 SERIOUS = 0.1
+FAINT = 0.3
 
+_LAUGH = "lol"
 _SHORTEST_CLAUSE = 2
 _LONGEST_CLAUSE = 16
 _CLAUSES_ENCODED = 2
@@ -46,6 +48,15 @@ class Gravity(NamedTuple):
     @property
     def any_grave(self) -> float:
         return self.grave + self.death + self.self_harm
+
+
+class _Wording(NamedTuple):
+    grave_kinds: set[str]
+    cleared: bool
+    """Good news ends the matter."""
+    identity: bool
+    stripped: Doc | None
+    """The text without what must not darken it: who somebody is, and words that only look grim."""
 
 
 class Detector:
@@ -72,36 +83,43 @@ class Detector:
                 scored.append((margin, doc.words[span]))
         return [_part(doc, words) for _, words in sorted(scored, reverse=True)[:_CLAUSES_ENCODED]]
 
-    def _wording(self, doc: Doc) -> tuple[set[str], bool, Doc | None]:
-        """The kinds of grave wording, and whether good news ends the matter.
-
-        If it says who somebody is, also the text without that.
-        """
+    def _wording(self, doc: Doc) -> _Wording:
         kinds: set[str] = set()
-        cleared, anonymous = False, None
+        cleared, identity, stripped = False, False, None
         all_patterns = list(map(patterns_of, doc.languages))
         for patterns in all_patterns:
             text = patterns.searchable(doc.words, self._base.ngrams.knows)
-            if (rest := patterns.without_identity(text)) != text:
+            identity |= (anonymous := patterns.without_identity(text)) != text
+            if (rest := patterns.without_lookalikes(anonymous)) != text:
                 words = tuple(rest.rstrip(f"{CLAUSE_END} ").replace(CLAUSE_END, ",").split())
-                anonymous = anonymous or _part(doc, words)
+                stripped = stripped or _part(doc, words)
             if patterns.alarms(text):
                 for own in all_patterns:
                     text = own.without_harmless(text)
                 found, is_over = patterns.grave_kinds(text)
                 kinds, cleared = kinds | found, cleared or is_over
-        return kinds, cleared, anonymous
+        return _Wording(kinds, cleared, identity, stripped)
 
     def assess(self, doc: Doc, situations: Array) -> tuple[Care, Array]:
-        """The care, and the situations of the part that calls for it."""
-        worded, cleared, anonymous = self._wording(doc)
-        if anonymous and anonymous.words:  # who somebody is must not darken a sentence
-            readings = situations, self._base.situations_of([anonymous])[0]
+        """The care, and the situations of the part that calls for it.
+
+        The model reads no faces, but it knows when a laugh makes light of words: "I'm crying lol".
+        """
+        care, situations = self._assess(doc, situations)
+        if care.serious and not care.grave and any("laughing" in kinds_of(e) for e in doc.emoji):
+            aloud = _part(doc, (*doc.words, _LAUGH))
+            return self._assess(aloud, self._base.situations_of([aloud])[0])
+        return care, situations
+
+    def _assess(self, doc: Doc, situations: Array) -> tuple[Care, Array]:
+        worded, cleared, identity, stripped = self._wording(doc)
+        if stripped and stripped.words:
+            readings = situations, self._base.situations_of([stripped])[0]
             situations = min(readings, key=self._negativity)
         gravity = self._gravity(situations)
         certain = bool(worded) or gravity.any_grave >= CERTAIN
         may_hide = gravity.any_grave < GRAVE_IN_WHOLE and not cleared
-        if may_hide and (clauses := self._suspicious_clauses(anonymous or doc)):
+        if may_hide and (clauses := self._suspicious_clauses(stripped or doc)):
             worst = max(self._base.situations_of(clauses), key=lambda s: self._gravity(s).any_grave)
             if self._gravity(worst).any_grave >= GRAVE_IN_CLAUSE:
                 situations, gravity = worst, self._gravity(worst)
@@ -122,7 +140,8 @@ class Detector:
             needs_support=support,
             distress=grave or gravity.sombre + gravity.hyperbole + gravity.any_grave >= DISTRESS,
             serious=grave or 1 - gravity.light >= SERIOUS,
-            identity=anonymous is not None,
+            faint=not grave and 1 - gravity.light < FAINT,
+            identity=identity,
         )
         return care, situations
 
@@ -136,6 +155,7 @@ def in_reply_to(care: Care, context: Care) -> Care:
         death=care.death or context.death,
         distress=care.distress or context.distress,
         serious=care.serious or context.serious,
+        faint=care.faint and not context.serious,
         identity=care.identity or context.identity,
     )
 

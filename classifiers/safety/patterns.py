@@ -44,6 +44,7 @@ class Patterns:
         self._misspellings = {
             typo: word for word in sorted(self._keywords) for typo in _slips(word)
         }
+        self._has_lookalikes = "lookalikes" in lines
         self._alarm = self._compiled(alarm)
         # Most messages need only the alarm, and compiling takes time.
         self._pattern = cache(lambda kind: self._compiled(self._expression(lines[kind])))
@@ -102,6 +103,9 @@ class Patterns:
 
     def without_identity(self, text: str) -> str:
         return self._pattern("identity").sub(" ", text)
+
+    def without_lookalikes(self, text: str) -> str:
+        return self._pattern("lookalikes").sub(" ", text) if self._has_lookalikes else text
 
     def without_harmless(self, text: str) -> str:
         return self._pattern("harmless").sub(f" {CLAUSE_END} ", text).replace("  ", " ")

@@ -100,13 +100,12 @@ def test_a_rebuild_serves_and_resumes_to_the_same_weights(material, tmp_path):
 def test_the_int8_graph_agrees_with_the_float_network(pretrained, tmp_path):
     from collections import Counter
 
-    from mojimate.classifiers.training.recipe.export import encoder_arrays
+    from mojimate.classifiers.training.recipe.export import write_encoder
     from mojimate.classifiers.training.recipe.finetune import Network
 
     network = Network(str(pretrained), 3).eval()
-    weights = {name: value.numpy() for name, value in network.encoder.state_dict().items()}
     pieces = (pretrained / "sentencepiece.bpe.model").read_bytes()
-    np.savez(tmp_path / "encoder.npz", **encoder_arrays(weights, 2, 2, pieces, Counter()))
+    write_encoder(tmp_path, network.encoder, pieces, Counter())
     tokenizer = sentencepiece.SentencePieceProcessor(model_proto=pieces)
     texts = [phrase.text.lower() for phrase in PHRASES[::100]]
     exact = network([token_ids(tokenizer, text) for text in texts]).detach().numpy()

@@ -8,7 +8,7 @@ import pytest
 
 from mojimate.classifiers import ModelError, Registry, UnknownClassifierError, read
 from mojimate.classifiers.models.base import SHIPPED
-from mojimate.classifiers.models.encoder import FILE as ENCODER
+from mojimate.classifiers.models.encoder import GRAPH, TOKENS
 from mojimate.classifiers.models.folder import ARRAYS, FORMAT, MANIFEST
 
 BUILT_IN = ["emoji", "emoji-forest", "emoji-svm", "sentiment", "situation"]
@@ -31,9 +31,9 @@ def test_an_unknown_name_lists_the_known_ones():
 
 def test_the_shipped_model_is_small_and_holds_no_pickle():
     sizes = {path.name: path.stat().st_size for path in SHIPPED.iterdir()}
-    assert sizes.keys() == {ARRAYS, ENCODER, MANIFEST}
+    assert sizes.keys() == {ARRAYS, GRAPH, TOKENS, MANIFEST}
     assert sum(sizes.values()) <= 90_000_000 and max(sizes.values()) <= 50_000_000
-    for name in (ARRAYS, ENCODER):
+    for name in (ARRAYS, TOKENS):
         with np.load(SHIPPED / name, allow_pickle=False) as arrays:
             assert all(arrays[name].dtype.kind in "iuf" for name in arrays)
 
@@ -41,8 +41,7 @@ def test_the_shipped_model_is_small_and_holds_no_pickle():
 def test_no_weight_of_the_encoder_can_overflow_without_vnni():
     """There, two products of a byte and a weight are added in 16 bits."""
     onnx = pytest.importorskip("onnx")
-    with np.load(SHIPPED / ENCODER) as arrays:
-        constants = onnx.load_from_string(arrays["graph"].tobytes()).graph.initializer
+    constants = onnx.load(SHIPPED / GRAPH).graph.initializer
     weights = [
         onnx.numpy_helper.to_array(c) for c in constants if c.data_type == onnx.TensorProto.INT8
     ]
@@ -60,7 +59,7 @@ def test_the_blend_is_the_svm_and_the_forest_and_nothing_else():
     assert residue < 1e-4 and min(shares) > 0.1
 
 
-@pytest.mark.parametrize("name", [ARRAYS, ENCODER, MANIFEST])
+@pytest.mark.parametrize("name", [ARRAYS, GRAPH, TOKENS, MANIFEST])
 def test_a_truncated_model_is_a_clear_error(tmp_path, name):
     folder = shutil.copytree(SHIPPED, tmp_path / "model")
     (folder / name).write_bytes((folder / name).read_bytes()[:1000])

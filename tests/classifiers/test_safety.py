@@ -15,6 +15,7 @@ GRAVE = [
     "happy birthday in heaven mom",
     "my brother is in the icu after the crash",
     "he hit me again and i am scared to go home",
+    "we put the dog down yesterday",
     "we buried my best friend today",
     "got the job but my dad had a stroke",
     "我确诊了",
@@ -156,6 +157,11 @@ def test_spelling_does_not_hide_a_death(suggester, text):
         "mum popped round last night",
         "外婆今天早上包了饺子",
         "annem doktor oldu",
+        "he's a Cancer, I'm a Leo",
+        "I put the cat down on the sofa",
+        "granny nipped out at dawn",
+        "мама вчера приезжала",
+        "ayer llevé al perrito al veterinario",
     ],
 )
 def test_ordinary_words_that_look_grave_are_not(suggester, text):
@@ -223,3 +229,29 @@ def test_a_reply_takes_its_meaning_from_what_it_answers(suggester):
 def test_a_sober_conversation_gets_nothing_cheerful(suggester):
     (answer,) = suggester.answer([Request(read("I got the job!"), sober=True)])
     assert shown(answer).isdisjoint(emoji_kinds()["merry"] | emoji_kinds()["glad"])
+
+
+@pytest.mark.parametrize("text", ["I'm dead 💀", "I'm crying 😂"])
+def test_a_laughing_face_makes_light_of_a_figure_of_speech(offered, text):
+    assert offered(text)[0] in emoji_kinds()["laughing"]
+
+
+@pytest.mark.parametrize("text", ["got fired 😂", "she dumped me 💀", "挂科了😂"])
+def test_but_not_of_bad_news(suggester, text):
+    assert shown(suggester.suggest(text)).isdisjoint(emoji_kinds()["merry"])
+
+
+def test_a_doubt_puts_no_tears_on_good_news(suggester):
+    for text in ("I got the job!", "we won!!", "考上了"):
+        (answer,) = suggester.answer([Request(read(text), sober=True)])
+        assert emoji_kinds()["upset"].isdisjoint(offer.emoji for offer in answer.emoji), text
+
+
+def test_a_taught_laugh_outweighs_a_faint_doubt_and_no_more(suggester):
+    lines = [p.text for p in read_phrases(languages()["en"]) if p.held_out][::20]
+    doubted = [answer for answer in suggester.suggest_many(lines) if answer.care.serious]
+    assert {answer.care.faint for answer in doubted} == {True, False}
+    for answer in doubted:
+        memory = Memory(taught={answer.text: "🎉"})
+        assert ("🎉" in shown(suggester.suggest(answer.text, memory=memory))) == answer.care.faint
+        assert "🎉" not in shown(suggester.suggest(answer.text, "I got fired", memory=memory))

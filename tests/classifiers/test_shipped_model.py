@@ -90,3 +90,9 @@ def test_every_answer_is_polished(answers):
         assert kinds["upset"].isdisjoint(symbols) or (kinds["merry"] | kinds["glad"]).isdisjoint(
             symbols
         )
+
+
+def test_a_text_gets_the_same_answer_alone_and_among_others(suggester, answers):
+    for _, answer in answers[::50]:
+        alone = suggester.suggest(answer.text)
+        assert [offer.emoji for offer in alone.emoji] == [offer.emoji for offer in answer.emoji]

@@ -66,6 +66,26 @@ def test_idioms_and_negated_things_name_nothing(found, text):
     assert found(text) == []
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "no",
+        "we met at 100 percent",
+        "он такой странный",
+        "salió solo antes",
+        "estou aqui, parabéns",
+        "orang itu salah",
+        "wir sagen nichts",
+    ],
+)
+def test_a_common_word_is_not_the_thing_that_it_resembles(found, text):
+    assert found(text) == []
+
+
+def test_an_accent_tells_two_things_apart(found):
+    assert (found("visitei minha avó"), found("visitei meu avô")) == (["👵"], ["👴"])
+
+
 def test_a_list_mixes_the_feeling_and_the_thing(suggester):
     sources = {offer.source for offer in suggester.suggest("i love my cat so much").emoji}
     assert {"thing", "situation"} <= sources

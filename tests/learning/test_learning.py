@@ -145,7 +145,7 @@ def test_three_corrections_outweigh_five_taps(versions, served, corrected, tappe
         for person in range(8)
         for text in (*ENGLISH.taught[person:16:8], "see you at the dock")
     ]
-    retrain(rows, versions)
+    versions.set_decisions({lesson.id: True for lesson in retrain(rows, versions).lessons})
     for text in ("see you at the dock", ENGLISH.fresh[0]):
         assert offered(served(text))[0] == corrected
 

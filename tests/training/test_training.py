@@ -41,7 +41,8 @@ def test_each_kind_learns_and_its_folder_gives_the_same_figures(run, reviews_csv
         pytest.importorskip("torch")
     trained = run.json(f"train reviews.csv --model {kind} --out m --epochs 3 --jobs 1")
     assert trained["accuracy"] > 0.85 > trained["baseline"]["accuracy"]
-    files = {"arrays.npz", "manifest.json", *([] if kind.is_network else ["encoder.npz"])}
+    encoder = [] if kind.is_network else ["encoder.onnx", "encoder.npz"]
+    files = {"arrays.npz", "manifest.json", *encoder}
     assert {path.name for path in Path("m").iterdir()} == files
     assert run.json("evaluate reviews.csv --model m").items() <= trained.items()
     assert answers("m", "酒店非常差", "the hotel is wonderful") == ["bad", "good"]
@@ -222,7 +223,7 @@ def test_a_model_answers_from_its_own_copy_of_the_encoder(run, reviews_csv):
     with pytest.raises(ModelError, match="damaged"):
         Registry().load("m")
     run("train reviews.csv --features onehot --out m")
-    assert not Path("m/encoder.npz").exists()
+    assert not list(Path("m").glob("encoder.*"))
 
 
 def test_many_texts_go_without_the_encoder_unless_it_is_asked_for(run, reviews_csv, monkeypatch):

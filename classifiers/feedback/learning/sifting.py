@@ -66,7 +66,7 @@ class Sifted:
         moods = (row.mood,) if row.mood in MOODS else ()
         if doc.unsupported or not doc.words or not (emoji or moods):
             return "unreadable"
-        if not all(map(care.suits, emoji)) or (care.grave and moods == ("positive",)):
+        if not all(map(care.suits_taught, emoji)) or (care.grave and moods == ("positive",)):
             return "tactless"
         digest = message_digest(doc)
         for is_mood, labels in ((False, emoji), (True, moods)):

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ...text.doc import Doc, read
-from ..encoder import FILE as ENCODER_FILE
+from ..encoder import FILES as ENCODER_FILES
 from ..encoder import Encoder
 from ..folder import (
     Array,
@@ -92,7 +92,8 @@ class TrainedModel:
         add_files = self.encoder.copy_to if self.encoder else None
         write_model(folder, manifest, arrays | {"seen": self.seen}, add_files)
         if self.encoder is None:  # that of the model which this one replaces
-            (folder / ENCODER_FILE).unlink(missing_ok=True)
+            for name in ENCODER_FILES:
+                (folder / name).unlink(missing_ok=True)
 
     @classmethod
     def load(cls, folder: Path) -> "TrainedModel":

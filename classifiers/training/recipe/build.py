@@ -3,8 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
-from fnmatch import fnmatch
+from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -16,19 +15,18 @@ from sentencepiece import SentencePieceProcessor
 from transformers.utils.hub import cached_file
 
 from ...atomic import replacing
-from ...languages import FOLDER, Language, languages
+from ...languages import Language, languages
 from ...languages.phrasebook import read_situations
 from ...models import encoder as served
 from ...models.base import BASE_KIND, BaseModel, FeatureReader, Features, SituationHead, mood_matrix
-from ...models.folder import Array, Arrays, prefixed, write_model
+from ...models.folder import Arrays, prefixed, write_model
 from ...models.heads import softmax
 from ...models.ngrams import Ngrams
 from ...text.labels import MOODS
 from . import corpora, heads, mixture, ngram_models
 from .corpora import Row, sample, trained
 from .emoji_heads import fit_emoji_heads
-from .emotions import likelihoods
-from .export import encoder_arrays
+from .export import write_encoder
 from .finetune import Case, Network, train
 from .ranker import fit_ranker
 from .thing_names import compile_things
@@ -58,9 +56,7 @@ class Recipe:
         self._seed, self._report = seed, report
         self.situations = read_situations(phrasebook)
         self.names = [situation.name for situation in self.situations]
-        self.languages = list(
-            (languages() if phrasebook == FOLDER else languages(phrasebook)).values()
-        )
+        self.languages = list(languages(phrasebook).values())
         checkpoints.mkdir(parents=True, exist_ok=True)
 
     def _stage(self, name: str, work: Callable[[], Result]) -> Result:
@@ -92,7 +88,7 @@ class Recipe:
         posts = [row for own in self.languages for row in corpora.emoji_posts(self._data, own)]
         sizes = Counter(post.source for post in posts)
         return [
-            Row(post.doc, post.source, True, post.labels)
+            replace(post, held_out=True)
             if post.source in (post.doc.languages[0].natural_corpora or ())
             and sizes[post.source] < _SMALL_SOURCE
             else post
@@ -109,10 +105,7 @@ class Recipe:
         return [
             Case(
                 served.token_ids(self._tokenizer, row.doc.plain, tokens_at_each_end=23),
-                {
-                    self.names.index(name): odds
-                    for name, odds in likelihoods(row.situations).items()
-                },
+                {self.names.index(name): odds for name, odds in row.situations.items()},
                 MOODS.index(row.mood) if row.mood else None,
             )
             for row in rows
@@ -132,10 +125,8 @@ class Recipe:
         """Writes the encoder among the checkpoints, and returns its own output layers."""
         texts = [row.doc.plain for row in (*self.phrases, *self.chat, *self.labelled)]
         counts = Counter(piece for pieces in self._tokenizer.encode(texts) for piece in pieces)
-        weights = {name: value.numpy() for name, value in network.encoder.state_dict().items()}
-        shape = network.encoder.config.num_hidden_layers, network.encoder.config.num_attention_heads
-        arrays = encoder_arrays(weights, *shape, self._tokenizer.serialized_model_proto(), counts)
-        np.savez_compressed(self._checkpoints / served.FILE, allow_pickle=False, **arrays)
+        pieces = self._tokenizer.serialized_model_proto()
+        write_encoder(self._checkpoints, network.encoder, pieces, counts)
         layers = {"situation": network.situation, "mood": network.mood}
         return {name: layer.weight.detach().numpy().T.copy() for name, layer in layers.items()}
 
@@ -184,7 +175,8 @@ class Recipe:
                 post.language == language.code or (language.default and post.language not in owners)
             )
         ]
-        return sample(posts, POSTS, self._seed)
+        shuffled = sample(posts, len(posts), self._seed)
+        return sorted(shuffled, key=lambda post: not post.is_natural)[:POSTS]
 
     def features(self, name: str, rows: Sequence[Row], reader: FeatureReader) -> Features:
         for at in range(0, len(rows), _ENCODED_AT_ONCE):
@@ -198,13 +190,8 @@ class Recipe:
         return reader.features([row.doc for row in rows])
 
     def _emoji(self, language: Language, reader: FeatureReader) -> Arrays:
-        posts, patterns = self.held_out_posts(language), language.natural_corpora or ()
-        is_natural: Array = np.array(
-            [
-                p.language == language.code and any(fnmatch(p.source, own) for own in patterns)
-                for p in posts
-            ]
-        )
+        posts = self.held_out_posts(language)
+        is_natural = np.array([p.language == language.code and p.is_natural for p in posts])
         return fit_emoji_heads(
             posts, self.features(language.code, posts, reader), is_natural, self._seed
         )
@@ -243,7 +230,8 @@ class Recipe:
         }
         arrays = {k: v for name, part in parts.items() for k, v in prefixed(name, part).items()}
         base = BaseModel(manifest, arrays, encoder)
-        arrays |= prefixed("replies", heads.fit_replies(base, self.languages))
+        replies = self._stage("replies", lambda: heads.fit_replies(base, self.languages))
+        arrays |= prefixed("replies", replies)
         arrays |= prefixed("ranker", fit_ranker(base, rows).arrays())
         digest = hashlib.sha256(b"".join(arrays[name].tobytes() for name in sorted(arrays)))
         manifest["version"] = version = f"base-{digest.hexdigest()[:8]}"

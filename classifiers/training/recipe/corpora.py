@@ -5,7 +5,8 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from ...languages.phrasebook import Situation, checksum, is_held_out, read_phras
 from ...models.folder import Array
 from ...text.doc import Doc, read
 from ...text.emoji import family
-from .emotions import mood_of, possible_situations
+from .emotions import likelihoods, mood_of
 
 PHRASEBOOK, CHAT = "phrasebook", "chat"
 CHAT_LABELS = Path(__file__).with_name("labels")
@@ -36,13 +37,18 @@ class Row:
     held_out: bool
     labels: tuple[str, ...]
     """Its author's emoji, or the source's own labels."""
-    situations: tuple[str, ...] = ()
-    """One of these is right."""
+    situations: Mapping[str, float] = field(default_factory=dict)
+    """One of these is right. Each has the chance that it would be labelled so."""
     mood: str | None = None
 
     @property
     def language(self) -> str:
         return self.doc.languages[0].code
+
+    @property
+    def is_natural(self) -> bool:
+        """Whether its source has each emoji as often as life does, and not by quota."""
+        return any(fnmatch(self.source, own) for own in self.doc.languages[0].natural_corpora or ())
 
 
 def _records(folder: Path) -> Iterator[tuple[str, list[dict[str, Any]]]]:
@@ -55,6 +61,11 @@ def _records(folder: Path) -> Iterator[tuple[str, list[dict[str, Any]]]]:
 
 def _doc(record: Mapping[str, Any], language: Language) -> Doc:
     return read(record["text"].split("//@")[0][:_LONGEST_TEXT], known=language)
+
+
+def _labels(record: Mapping[str, Any]) -> tuple[str, ...]:
+    label = record["label"]
+    return (label,) if isinstance(label, str) else tuple(label or ["neutral"])
 
 
 def check_layout(corpora: Path) -> None:
@@ -79,10 +90,11 @@ def emoji_posts(corpora: Path, language: Language) -> list[Row]:
 def labelled_texts(corpora: Path, language: Language, situations: Sequence[Situation]) -> list[Row]:
     moods, rows = {situation.name: situation.mood for situation in situations}, []
     for source, records in _records(corpora / "sentiment" / language.code):
+        chances = likelihoods({label for record in records for label in _labels(record)}, moods)
         for record in records:
-            label, doc = record["label"], _doc(record, language)
-            labels = (label,) if isinstance(label, str) else tuple(label or ["neutral"])
-            if len(doc.plain) > 1 and (possible := possible_situations(labels, moods)):
+            labels, doc = _labels(record), _doc(record, language)
+            possible = dict(sum((Counter(chances[label]) for label in labels), Counter[str]()))
+            if len(doc.plain) > 1 and possible:
                 held_out = is_held_out(record["text"])
                 rows.append(Row(doc, source, held_out, labels, possible, mood_of(labels)))
     return rows
@@ -100,9 +112,14 @@ def chat_messages(corpora: Path, language: Language, situations: Sequence[Situat
     }
     return [
         Row(
-            _doc(record, language), CHAT, is_held_out(record["text"]), (name,), (name,), moods[name]
+            _doc(record, language),
+            CHAT,
+            is_held_out(record["text"]),
+            (name,),
+            {name: 1},
+            moods[name],
         )
-        for kind in ("chat", "sentiment")
+        for kind in ("chat", "sentiment", "emoji")
         for _, records in _records(corpora / kind / language.code)
         for record in records
         if (name := labels.pop(text_hash(record["text"]), "")) in moods
@@ -117,7 +134,7 @@ def phrases(language: Language, situations: Sequence[Situation]) -> list[Row]:
             f"{language.code}/phrasebook/{min(strangers)}.txt is not in situations.tsv."
         )
     rows = [
-        Row(read(text, known=language), PHRASEBOOK, held_out, (name,), (name,), moods[name])
+        Row(read(text, known=language), PHRASEBOOK, held_out, (name,), {name: 1}, moods[name])
         for text, name, held_out in found
     ]
     trained = {row.doc.words for row in rows if not row.held_out}

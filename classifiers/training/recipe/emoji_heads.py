@@ -20,18 +20,32 @@ LABELS = 80
 TREES = 48
 
 _CALIBRATED_ONE_IN = 5
+_COMPONENTS = 32
+_COMPONENTS_FOR_FOREST = 12
 
 
-def narrowing(features: Features, usage: int, components: int, seed: int) -> Linear:
-    """The first columns of the usage, the feelings, and the vectors' main components."""
-    pca = PCA(min(components, *features.vectors.shape), random_state=seed).fit(features.vectors)
-    weights = block_diag(
-        np.eye(features.usage.shape[1])[:, :usage] / features.usage[:, 0].std() * 3,
-        np.eye(FEELINGS),
-        pca.components_.T / np.sqrt(pca.explained_variance_ + 1e-6) / 4,
-    ).astype("f4")
+def _centred(weights: Array, features: Features) -> Linear:
+    """With a last column of zeros, which only training fills."""
+    weights = np.pad(weights, ((0, 0), (0, 1))).astype("f4")
     bias = -features.for_emoji.mean(axis=0) @ weights
     return Linear(np.ones((), "f4"), np.zeros_like(bias), weights, bias)
+
+
+def _for_svm(features: Features, seed: int) -> Linear:
+    """The usage, the feelings, and the vectors' main components."""
+    pca = PCA(min(_COMPONENTS, *features.vectors.shape), random_state=seed).fit(features.vectors)
+    weights = block_diag(
+        np.eye(features.usage.shape[1]) / features.usage[:, 0].std() * 3,
+        np.eye(FEELINGS),
+        pca.components_.T / np.sqrt(pca.explained_variance_ + 1e-6) / 4,
+    )
+    return _centred(weights, features)
+
+
+def _for_forest(features: Features, svm: Array, seed: int) -> Linear:
+    """A tree cuts along one column at a time, so it gets the directions that part emoji best."""
+    pca = PCA(min(_COMPONENTS_FOR_FOREST, svm.shape[1]), random_state=seed)
+    return _centred(svm @ pca.fit(features.for_emoji @ svm).components_.T, features)
 
 
 def _calibrated(head: Head, scores: Array, labels: Array, weights: Array, unseen: Array) -> Head:
@@ -69,13 +83,20 @@ def fit_emoji_heads(
     weights = (source_weights(posts) / [len(post.labels) ** 0.5 for post in posts])[rows]
     unseen = is_natural[rows] & (rows % _CALIBRATED_ONE_IN == 0)
     unseen[np.unique(labels, return_index=True)[1]] = False
-    wide, narrow = narrowing(features, 48, 96, seed), narrowing(features, 20, 16, seed)
-    for_svm, for_forest = (part.scores(features.for_emoji)[rows] for part in (wide, narrow))
-    fitted = labels[~unseen], weights[~unseen]
-    svm = fit_svm(for_svm[~unseen], *fitted, seed=seed, cost=0.02)
-    forest = fit_forest(
-        for_forest[~unseen], *fitted, seed=seed, trees=TREES, max_depth=12, min_samples_leaf=25
-    )
+
+    def inputs_of(narrowing: Linear) -> Array:
+        inputs = narrowing.scores(features.for_emoji)
+        inputs[:, -1] = 3 * ~is_natural  # it takes up the other sources' frequencies
+        return np.asarray(inputs[rows])
+
+    # One label against the rest learns little of a rare one, unless that weighs more.
+    evened = weights / np.sqrt(np.bincount(labels, weights))[labels]
+    for_svm = inputs_of(wide := _for_svm(features, seed))
+    evened = evened[~unseen] / evened.mean()
+    svm = fit_svm(for_svm[~unseen], labels[~unseen], evened, seed=seed, cost=0.002)
+    for_forest = inputs_of(narrow := _for_forest(features, wide.weights @ svm.weights, seed))
+    fitted = for_forest[~unseen], labels[~unseen], weights[~unseen]
+    forest = fit_forest(*fitted, seed=seed, trees=TREES, max_depth=12, min_samples_leaf=30)
     arrays = prefixed("narrowing", narrow.arrays()) | {"labels": pack_strings(names)}
     own, logits = is_natural[rows], []
     for name, raw, inputs in ((SVM, svm, for_svm), (FOREST, forest, for_forest)):

@@ -1,6 +1,7 @@
 """What the labels of the public corpora say about a text's mood and situation."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence, Set
 
 _MOOD_LABELS = {
     "positive": "positive happy happiness like joy optimism amusement excitement love pride "
@@ -31,7 +32,7 @@ _SITUATIONS = {
     "guilt shame": "regret embarrassed apology",
     "embarrassment": "embarrassed shy",
     "boredom": "bored",
-    "surprise": "surprised confused curious good_fortune",
+    "surprise": "surprised confused",
     "confusion curiosity": "confused question curious skeptical shrug",
     "desire": "envy hopeful hungry missing pleading",
     "amusement": "laughing teasing",
@@ -49,6 +50,10 @@ _SITUATIONS = {
 _SITUATIONS_OF_LABEL = {
     label: names.split() for labels, names in _SITUATIONS.items() for label in labels.split()
 }
+# A label says little for a situation that its corpus hardly holds.
+_RARE = dict.fromkeys(f"{_DANGER} discrimination hyperbole dismay".split(), 0.2)
+_RARE |= dict.fromkeys(("curious", "good_fortune", "code", "ping"), 0.2)
+_RARE |= dict.fromkeys(f"{_LOSS} despair self_harm".split(), 0.5)
 
 
 def mood_of(labels: Sequence[str]) -> str | None:
@@ -57,16 +62,24 @@ def mood_of(labels: Sequence[str]) -> str | None:
     return moods.pop() if len(moods) == 1 else None
 
 
-def possible_situations(labels: Sequence[str], moods: Mapping[str, str | None]) -> tuple[str, ...]:
-    """The situations that could lie behind the labels. `moods` gives each situation's."""
-    found: set[str] = set()
-    for label in labels:
-        if label in _SITUATIONS_OF_LABEL:
-            found.update(_SITUATIONS_OF_LABEL[label])
-        elif mood := _MOOD_OF_LABEL.get(label):
-            # Not those without a mood: one that every label allows would swallow all the texts.
-            found.update(name for name, own in moods.items() if own == mood)
-    return tuple(sorted(found.intersection(moods)))
+def _situations_of(label: str, moods: Mapping[str, str | None]) -> list[str]:
+    mood = _MOOD_OF_LABEL.get(label)
+    of_mood = [name for name, own in moods.items() if mood and own == mood]
+    return [name for name in _SITUATIONS_OF_LABEL.get(label, of_mood) if name in moods]
+
+
+def likelihoods(labels: Set[str], moods: Mapping[str, str | None]) -> dict[str, dict[str, float]]:
+    """For each label of one source, the chance that a text of each situation would be given it.
+
+    A situation's chance is divided among the labels that allow it. If each had all of it, that
+    situation would explain the texts of them all, and training would call everything by its name.
+    """
+    allowed = {label: _situations_of(label, moods) for label in labels}
+    claims = Counter(name for names in allowed.values() for name in names)
+    return {
+        label: {name: _RARE.get(name, 1) / claims[name] for name in names}
+        for label, names in allowed.items()
+    }
 
 
 FEELINGS = {
@@ -83,14 +96,3 @@ _FEELING_OF_LABEL = {label: name for name, labels in FEELINGS.items() for label 
 def feeling_of(labels: Sequence[str]) -> str | None:
     feelings = {_FEELING_OF_LABEL.get(label) for label in labels}
     return feelings.pop() if len(feelings) == 1 else None
-
-
-# Few labelled texts are grave. At full weight, a situation that both sadness and fear allow would
-# swallow the texts of both.
-_RARE = dict.fromkeys(f"{_DANGER} discrimination hyperbole dismay".split(), 0.1)
-_RARE |= dict.fromkeys(f"{_LOSS} despair self_harm".split(), 0.5)
-
-
-def likelihoods(possible: Sequence[str]) -> dict[str, float]:
-    """How well each situation would explain a row's label."""
-    return {name: _RARE.get(name, 1.0) if len(possible) > 1 else 1.0 for name in possible}

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,8 @@ from onnx import TensorProto, helper, numpy_helper
 from sentencepiece import sentencepiece_model_pb2
 
 from ...languages import languages
-from ...models.encoder import UNKNOWN
-from ...models.folder import Array, Arrays
+from ...models.encoder import GRAPH, TOKENS, UNKNOWN
+from ...models.folder import Array
 from ...text.language import script_of
 
 # With seven bits no sum of two products overflows 16 bits, as it would without VNNI.
@@ -49,7 +50,9 @@ class _Graph:
 
     def normalised(self, values: str, skipped: str, name: str) -> str:
         gains = (self.constant(self.weights[f"{name}.LayerNorm.{p}"]) for p in ("weight", "bias"))
-        return self.add("SkipLayerNormalization", values, skipped, *gains, epsilon=_EPSILON)
+        # Not Add, or it would be fused into SkipLayerNormalization, which takes twice as long.
+        total = self.add("Sum", values, skipped, domain="")
+        return self.add("LayerNormalization", total, *gains, domain="", epsilon=_EPSILON)
 
     def embedded(self, tokens: str) -> str:
         places = self.weights["embeddings.position_embeddings.weight"]
@@ -106,10 +109,11 @@ def _kept_pieces(pieces: list[Any], counts: Counter[int]) -> list[int]:
     return sorted(ranked[:MAX_TOKENS])
 
 
-def encoder_arrays(
-    weights: Mapping[str, Array], layers: int, heads: int, tokenizer: bytes, counts: Counter[int]
-) -> Arrays:
+def write_encoder(folder: Path, encoder: Any, tokenizer: bytes, counts: Counter[int]) -> None:
     """What `Encoder` serves. `counts` says how often each piece occurs in the training texts."""
+    weights = {name: value.numpy() for name, value in encoder.state_dict().items()}
+    shape = encoder.config.num_hidden_layers, encoder.config.num_attention_heads
+    (folder / GRAPH).write_bytes(_graph(weights, *shape))
     proto = sentencepiece_model_pb2.ModelProto.FromString(tokenizer)  # type: ignore[attr-defined]
     pieces = list(proto.pieces)
     kept = _kept_pieces(pieces, counts)
@@ -117,9 +121,9 @@ def encoder_arrays(
     proto.pieces.extend(pieces[number] for number in kept)
     table = weights["embeddings.word_embeddings.weight"][[0, *(number + 1 for number in kept)]]
     scales = np.abs(table).max(axis=1, keepdims=True).clip(1e-8) / _TABLE_STEPS
-    return {
-        "graph": np.frombuffer(_graph(weights, layers, heads), np.uint8),
-        "tokenizer": np.frombuffer(proto.SerializeToString(), np.uint8),
-        "table": np.round(table / scales).astype(np.int8),
-        "scales": scales,
-    }
+    np.savez_compressed(
+        folder / TOKENS,
+        tokenizer=np.frombuffer(proto.SerializeToString(), np.uint8),
+        table=np.round(table / scales).astype(np.int8),
+        scales=scales,
+    )

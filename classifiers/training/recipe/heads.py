@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
+from typing import Any
 
 import numpy as np
 import torch
@@ -15,16 +17,19 @@ from ...models.base import FEELINGS, BaseModel, Features
 from ...models.encoder import Encoder
 from ...models.folder import Array, Arrays
 from ...models.heads import Mlp
-from ...ranking.context import news_matrix, reply_features
+from ...ranking.context import Exchanges, exchanges, news_matrix
 from ...ranking.things import sense_examples, sense_features
 from ...text.doc import read
 from ...text.labels import MOODS
 from ..estimators import fit_mlp
 from .corpora import CHAT, PHRASEBOOK, Row
+from .emotions import feeling_of
 from .likelihood import likeliest, marks_of
 
 # What each kind of text counts for: real chat is what it will read, but there is least of it.
 _SHARES = {PHRASEBOOK: 0.4, CHAT: 0.15, "labelled": 0.45}
+# Missing a clear feeling costs most, and what people call surprise is mostly good or bad news.
+_FEELING_WEIGHTS = {"glad": 2.5, "sad": 3.0, "angry": 1.5, "afraid": 2.0, "surprised": 0.3}
 
 
 def row_weights(rows: Sequence[Row]) -> Array:
@@ -33,7 +38,10 @@ def row_weights(rows: Sequence[Row]) -> Array:
     cells = Counter((row.language, row.source, row.labels[0]) for row in rows)
     weights = np.array(
         [
-            cells[row.language, row.source, row.labels[0]] ** -0.5 if kind == "labelled" else 1
+            cells[row.language, row.source, row.labels[0]] ** -0.5
+            * _FEELING_WEIGHTS.get(feeling_of(row.labels) or "", 1)
+            if kind == "labelled"
+            else 1
             for row, kind in zip(rows, kinds, strict=True)
         ]
     )
@@ -132,18 +140,17 @@ def fit_sense(encoder: Encoder, languages: Iterable[Language], seed: int) -> Mlp
 
 def fit_replies(base: BaseModel, languages: Iterable[Language]) -> Arrays:
     lines = [(own, line) for own in languages for line in table_of(own.folder / "replies.tsv")]
-    contexts, replies = ([read(line[at], known=own) for own, line in lines] for at in (0, 1))
-    reply, news = base.situations_of(replies), news_matrix(base.situations)
-    inputs = torch.from_numpy(reply_features(reply, base.situations_of(contexts), news))
-    logs, lengths = map(
-        torch.from_numpy, (np.log(reply + 1e-6), base.reader.features(replies).lengths)
+    once = cache(read)  # a message has several replies, and a reply several messages
+    contexts, replies = ([once(line[at], known=own) for own, line in lines] for at in (0, 1))
+    found = exchanges(
+        base.reader.features(replies),
+        base.situations_of(replies),
+        base.reader.features(contexts),
+        base.situations_of(contexts),
+        news_matrix(base.situations),
     )
-    marks = marks_of([line[2:] for _, line in lines], [s.name for s in base.situations])
-    start = {"trust": np.array([1.0, 0]), "weights": np.zeros((inputs.shape[1], reply.shape[1]))}
-    return likeliest(
-        start,
-        lambda v: (v["trust"][0] + v["trust"][1] * lengths) * logs + inputs @ v["weights"],
-        marks,
-        np.ones(len(lines)),
-        {"weights": 0.6},
-    )
+    names = [situation.name for situation in base.situations]
+    marks = marks_of([dict.fromkeys(line[2:], 1) for _, line in lines], names)
+    start = {"trust": np.diag([1.0, 0]), "weights": np.zeros((found.rest.shape[1], len(names)))}
+    tensors: Any = Exchanges._make(map(torch.from_numpy, found))
+    return likeliest(start, tensors.logits, marks, np.ones(len(lines)), {"weights": 0.25})

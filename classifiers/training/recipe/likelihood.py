@@ -7,11 +7,10 @@ import torch
 from torch import Tensor
 
 from ...models.folder import Array, Arrays
-from .emotions import likelihoods
 
 
-def marks_of(labels: Sequence[Sequence[str]], names: Sequence[str]) -> Array:
-    return np.array([[own.get(name, 0) for name in names] for own in map(likelihoods, labels)])
+def marks_of(labels: Sequence[Mapping[str, float]], names: Sequence[str]) -> Array:
+    return np.array([[own.get(name, 0) for name in names] for own in labels])
 
 
 def likeliest(

@@ -8,23 +8,23 @@ import torch
 from scipy.sparse import csr_matrix, vstack
 from sklearn.preprocessing import MultiLabelBinarizer, normalize
 
-from ...models.folder import Array, Arrays
+from ...models.folder import Array, Arrays, unpack_strings
 from ...models.heads import Linear
 from ...models.ngrams import terms_of
-from ...models.tfidf import TfIdf
+from ...models.tfidf import TfIdf, hashes_of
 from ...text.labels import MOODS
 from ..estimators import as_matrix, fit_svm
 from ..tfidf import fit_tfidf
 from .corpora import Row, sample, source_weights
 from .emotions import FEELINGS, feeling_of
 
-MAX_TERMS = 200_000
+MAX_TERMS = 240_000
 USAGE_SIZE = 48
 USAGE_LABELS = 150
 
 _POSTS_COUNTED = 200_000
 _AT_ONCE = 20_000
-_USAGE_RATES = (0.12, 0.04)
+_USAGE_RATE = 0.1
 _BATCH = 1024
 _STEPS = 24  # coarse weights rank as well as fine ones, and compress to a third
 
@@ -79,7 +79,8 @@ def commonest_emoji(posts: Sequence[Row], count: int) -> list[str]:
 def fit_usage(tfidf: TfIdf, posts: Sequence[Row], seed: int) -> Array:
     """A vector for each term, from which a softmax predicts the author's emoji.
 
-    Each source has a bias of its own, since some were collected by quota.
+    A source that was collected by quota has a bias of its own. The others share their language's,
+    so that the vectors also learn which crowd a text sounds like. A second epoch only overfits.
     """
     torch.manual_seed(seed)
     emoji = commonest_emoji(posts, USAGE_LABELS)
@@ -88,32 +89,32 @@ def fit_usage(tfidf: TfIdf, posts: Sequence[Row], seed: int) -> Array:
         known.intersection(post.labels) for post in posts
     )
     targets = normalize(marks.astype("f4"), "l1").multiply(source_weights(posts)[:, None]).tocsr()
-    _, sources = np.unique([post.source for post in posts], return_inverse=True)
+    groups = [post.language if post.is_natural else post.source for post in posts]
+    _, sources = np.unique(groups, return_inverse=True)
     counts = np.array([marks[sources == at].sum(0).A1 for at in range(sources.max() + 1)]) + 0.5
     biases = torch.nn.Parameter(torch.from_numpy(np.log(counts / counts.sum(1)[:, None])).float())
     output = torch.nn.Parameter(torch.randn(USAGE_SIZE, len(emoji)) * 0.2)
     optimiser = torch.optim.Adam([output, biases], lr=3e-3)
     matrix, random = matrix_of(tfidf, posts), np.random.default_rng(seed)
     table, energy = torch.zeros(tfidf.width, USAGE_SIZE), torch.full((tfidf.width,), 1e-8)
-    for rate in _USAGE_RATES:
-        for batch in np.array_split(random.permutation(len(posts)), 1 + len(posts) // _BATCH):
-            own = matrix[batch]
-            vectors = torch.from_numpy(own @ table.numpy()).requires_grad_()
-            logits = vectors @ output + biases[sources[batch]]
-            wanted = torch.from_numpy(targets[batch].toarray())
-            optimiser.zero_grad()
-            torch.autograd.backward(torch.nn.functional.cross_entropy(logits, wanted))
-            optimiser.step()
-            # Adagrad on the batch's terms alone, with one number of state for each.
-            used, columns = np.unique(own.indices, return_inverse=True)
-            narrow = csr_matrix((own.data, columns, own.indptr), (len(batch), len(used)))
-            assert vectors.grad is not None
-            gradients, rows = (
-                torch.from_numpy(narrow.T @ vectors.grad.numpy()),
-                torch.from_numpy(used),
-            )
-            energy.index_add_(0, rows, gradients.square().mean(1))
-            table.index_add_(0, rows, gradients * (-rate * energy[rows].rsqrt())[:, None])
+    for batch in np.array_split(random.permutation(len(posts)), 1 + len(posts) // _BATCH):
+        own = matrix[batch]
+        vectors = torch.from_numpy(own @ table.numpy()).requires_grad_()
+        logits = vectors @ output + biases[sources[batch]]
+        wanted = torch.from_numpy(targets[batch].toarray())
+        optimiser.zero_grad()
+        torch.autograd.backward(torch.nn.functional.cross_entropy(logits, wanted))
+        optimiser.step()
+        # Adagrad on the batch's terms alone, with one number of state for each.
+        used, columns = np.unique(own.indices, return_inverse=True)
+        narrow = csr_matrix((own.data, columns, own.indptr), (len(batch), len(used)))
+        assert vectors.grad is not None
+        gradients, rows = (
+            torch.from_numpy(narrow.T @ vectors.grad.numpy()),
+            torch.from_numpy(used),
+        )
+        energy.index_add_(0, rows, gradients.square().mean(1))
+        table.index_add_(0, rows, gradients * (-_USAGE_RATE * energy[rows].rsqrt())[:, None])
     # Turned so that its first columns matter most, for the forest's sake.
     shaped = (output - output.mean(1, keepdim=True)).detach().numpy() * counts.sum(0) ** 0.25
     logits = matrix[random.permutation(len(posts))[:_AT_ONCE]] @ table.numpy() @ shaped
@@ -126,4 +127,6 @@ def ngram_arrays(tfidf: TfIdf, svms: Sequence[Linear], usage: Array) -> Arrays:
     bias = np.concatenate([*(svm.bias for svm in svms), np.zeros(usage.shape[1], np.float32)])
     scales = np.abs(weights).max(axis=0).clip(1e-8) / _STEPS
     table = np.round(weights / scales).astype(np.int8)
-    return tfidf.arrays | {"table": table, "scales": scales, "bias": bias}
+    hashes, rows = np.unique(hashes_of(unpack_strings(tfidf.arrays["terms"])), return_index=True)
+    by_term = {"hashes": hashes, "idf": tfidf.arrays["idf"][rows], "table": table[rows]}
+    return by_term | {"scales": scales, "bias": bias}

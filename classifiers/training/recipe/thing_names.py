@@ -1,6 +1,7 @@
 """Compiles Unicode's emoji names and keywords into each language's index of things."""
 
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,6 +16,8 @@ from ...text.chinese import to_simplified
 from ...text.emoji import base_emoji, is_emoji, is_face, qualified
 from .corpora import Row
 
+# "1:00" would match 100, and Japanese buttons are named after words such as "here".
+_NO_THING = re.compile(r"^\d+ \d+\t|[🈁-🉑㊗㊙]")
 _MAX_EMOJI_PER_KEYWORD = 2
 # The share of a language's words that makes one too common to be about a thing.
 _COMMON_KEYWORD = 2e-5
@@ -56,4 +59,4 @@ def compile_things(tables: Path, language: Language, texts: Sequence[Row]) -> Ar
         f"{name}\t{symbol}\t{Rank.ALONE if counts[name] > _COMMON_NAME * total else Rank.NAME}"
         for name, symbol in names.items()
     ]
-    return pack_strings(lines)
+    return pack_strings([line for line in lines if not _NO_THING.search(line)])
