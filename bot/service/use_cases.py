@@ -17,7 +17,6 @@ from ...classifiers import (
     base_emoji,
     parse_label,
 )
-from ...classifiers.ranking.paraphrase import forget_texts
 from ...storage import Ask, Feedback, StorageError, Via, Way
 from ..alerts import Alerts
 from ..data_folder import hold_bot_lock, open_store
@@ -133,7 +132,6 @@ class Service:
         Without ``wait``, here and below, only the rows are changed: ``finish_erasing`` is next.
         """
         row = await self._database.commit(lambda: self.store.feedback.undo(user_id, row_id))
-        forget_texts()
         if wait:
             await self.finish_erasing()
         return row
@@ -149,7 +147,6 @@ class Service:
         await self._database.commit(lambda: self.store.people.forget(user_id))
         self.asks.forget(user_id)
         self.groups.forget(user_id)
-        forget_texts()
         if wait:
             await self.finish_erasing()
 

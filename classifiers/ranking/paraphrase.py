@@ -8,13 +8,16 @@ from typing import NamedTuple
 from ..languages import Language
 from ..models.folder import Array
 from ..models.heads import unit
-from ..text.chinese import HAS_HAN
+from ..text.chinese import HAS_HAN, to_simplified
 from ..text.doc import Doc, read
+from ..text.spelling import outline
 from ..text.wordlists import listed
 from ..text.words import PUNCTUATION
 from .memory import stem
 
 LONGEST_TEXT = 200
+_ROOT_LETTERS = 3  # a stemmer may respell the rest: happy, happi
+_MOST_READ = 8
 _MOST_COMPARED = 3
 # The encoder alone finds "I love pizza" as like "I love sushi" as any paraphrase, so the more the
 # words differ, the more alike the feeling and the subject must be.
@@ -43,14 +46,22 @@ def _gist(doc: Doc) -> _Gist:
     return _Gist(frozenset(stems - filler), sum(word in negators for word in doc.folded))
 
 
-@lru_cache(maxsize=8192)
 def _gist_of(text: str, languages: tuple[Language, ...]) -> _Gist:
     """With the word lists of the message that it is compared to, so that both drop the same."""
     return _gist(replace(read(text, known=languages[0]), languages=languages))
 
 
-def forget_texts() -> None:
-    _gist_of.cache_clear()
+def _worth_reading(doc: Doc, stems: frozenset[str], texts: Sequence[str]) -> list[int]:
+    """The few that have most of the stems' letters. Reading all is slower than the model."""
+    lines = "\n".join(text.replace("\n", " ") for text in texts)
+    outlines = outline(to_simplified(lines) if doc.is_chinese else lines).split("\n")
+    roots = [outline(root)[:_ROOT_LETTERS] for root in stems]
+    ranked = sorted(
+        (-shared, len(text), at)
+        for at, text in enumerate(outlines)
+        if 2 * (shared := sum(map(text.__contains__, roots))) >= len(roots)
+    )
+    return [at for *_, at in ranked[:_MOST_READ]]
 
 
 def paraphrased(
@@ -60,10 +71,10 @@ def paraphrased(
     if not texts or len(doc.text) > LONGEST_TEXT or doc.unsupported:
         return None
     own = _gist(doc)
-    gists = (_gist_of(text, doc.languages) for text in texts)
+    gists = {at: _gist_of(texts[at], doc.languages) for at in _worth_reading(doc, own.stems, texts)}
     related = [
         (len(own.stems ^ gist.stems), at, len(own.stems - gist.stems))
-        for at, gist in enumerate(gists)
+        for at, gist in gists.items()
         if gist.negations == own.negations and 2 * len(gist.stems & own.stems) >= len(own.stems) > 0
     ]
     for differences, at, added in sorted(related)[:_MOST_COMPARED]:

@@ -19,6 +19,8 @@ _LONGEST_JOINED = 40
 _COMMON = 15_000
 _ANY_STRETCH = re.compile(r"([^\W\d\u3400-\u9fff])\1{2,}")
 _SAME_LETTER = str.maketrans("ıёأإآٱيىكةۀ", "iеااااییکهه", "\u093c")
+_MARK = re.compile("['’\u0300-\u036f\u064b-\u0655]")
+_REPEATED = re.compile(r"(.)(?=\1)")
 _LAST_LATIN = "\u024f"
 
 
@@ -63,6 +65,12 @@ def folded(word: str, kept_accents: str = "") -> str:
         for letter in _ANY_STRETCH.sub(r"\1", word)
     )
     return "".join(letters).translate(_SAME_LETTER)
+
+
+def outline(text: str) -> str:
+    """Coarser than `folded`, and quick on a long text: no case, mark or repeated letter."""
+    bare = _MARK.sub("", unicodedata.normalize("NFKD", text).lower())
+    return _REPEATED.sub("", bare.translate(_SAME_LETTER))
 
 
 @lru_cache(maxsize=1024)

@@ -289,6 +289,7 @@ async def test_with_a_full_disk_it_suggests_and_confirms_nothing(bot, ada, caplo
         ("今天好累 ich will nicht mehr arbeiten", "今天太累了 ich will nicht mehr arbeiten", []),
         ("I love pizza", "i really love pizza", ["I love sushi", "I don't love pizza"]),
         ("今天好累", "今天太累了", ["今天不累", "今天好冷"]),
+        ("這個東西好難", "这个东西太难了", ["这个东西好贵"]),
         ("я так устал", "я очень устал", ["я не устал", "я так рад"]),
     ],
 )

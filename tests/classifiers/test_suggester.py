@@ -1,6 +1,7 @@
 import pytest
 
-from mojimate.classifiers import Memory, MojimateError, Registry, Status, Suggester
+from mojimate.classifiers import Memory, MojimateError, Registry, Status, Suggester, read
+from mojimate.classifiers.ranking.paraphrase import paraphrased
 from mojimate.classifiers.safety.care import emoji_kinds
 
 
@@ -119,3 +120,10 @@ def test_a_scam_gets_no_reaction(suggester):
         "Congrats!! You have been selected for a $500 gift card, click to claim"
     )
     assert answer.advert and answer.reaction is None
+
+
+def test_a_paraphrase_is_found_among_many_texts_that_share_its_words(suggester):
+    texts = [f"I love pizza with {n} friends\nand a film" for n in range(200)]
+    texts[150] = "I love pizza"
+    assert paraphrased(read("i really love pizza"), texts, suggester.encode) == 150
+    assert paraphrased(read("I love sushi"), texts, suggester.encode) is None

@@ -7,6 +7,7 @@ import pytest
 
 from mojimate.classifiers import MAX_TEXT_LENGTH, MojimateError, message_key, parse_label, read
 from mojimate.classifiers.text.emoji import as_reaction, emoji_in, family, qualified, with_skin_tone
+from mojimate.classifiers.text.spelling import outline
 
 SEQUENCES = ["👍🏽", "👨‍👩‍👧‍👦", "🇨🇳", "1️⃣", "🤷🏿‍♀️", "❤️‍🔥", "🏴󠁧󠁢󠁳󠁣󠁴󠁿", "😂"]
 FRAGMENTS = [
@@ -204,3 +205,11 @@ def test_the_writers_setting_decides_what_spelling_leaves_open():
 def test_a_pickled_text_shares_its_language_and_brings_no_copy():
     doc = read("привет, how are you")
     assert pickle.loads(pickle.dumps(doc)).languages == doc.languages
+
+
+@pytest.mark.parametrize(
+    ("typed", "usual"),
+    [("SOOO TIIIRED", "so tired"), ("difícil", "dificil"), ("ещё", "еще"), ("don’t", "dont")],
+)
+def test_an_outline_is_the_same_however_a_word_is_typed(typed, usual):
+    assert outline(typed) == outline(usual) != outline("other")
