@@ -71,6 +71,10 @@ class Detector:
     def _gravity(self, situations: Array) -> Gravity:
         return Gravity._make((situations @ self._gravity_of).tolist())
 
+    def _among(self, situations: Array, gravity: str) -> Array:
+        chances = (situations + 1e-6) * self._gravity_of[:, Gravity._fields.index(gravity)]
+        return np.asarray(chances / chances.sum())
+
     def _negativity(self, situations: Array) -> float:
         return float(situations @ self._base.mood_of[:, 0])
 
@@ -116,6 +120,8 @@ class Detector:
         if stripped and stripped.words:
             readings = situations, self._base.situations_of([stripped])[0]
             situations = min(readings, key=self._negativity)
+        elif stripped:  # nothing is left that could be grave
+            situations = self._among(situations, "light")
         gravity = self._gravity(situations)
         certain = bool(worded) or gravity.any_grave >= CERTAIN
         may_hide = gravity.any_grave < GRAVE_IN_WHOLE and not cleared
@@ -129,9 +135,7 @@ class Detector:
         grave = certain or support or gravity.any_grave >= GRAVE_IN_WHOLE
         if worded:  # a laugh or a cheerful half must not choose the emoji
             kind = max(worded, key=Gravity._fields.index)
-            column = Gravity._fields.index("hyperbole" if support and is_figure else kind)
-            situations = (situations + 1e-6) * self._gravity_of[:, column]
-            situations /= situations.sum()
+            situations = self._among(situations, "hyperbole" if support and is_figure else kind)
         care = Care(
             grave=grave,
             certain=certain,

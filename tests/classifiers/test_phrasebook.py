@@ -39,7 +39,7 @@ def test_every_situation_has_enough_phrases_and_no_line_is_there_twice(language)
 @each_language
 def test_the_word_lists_are_there_and_well_formed(language):
     kinds = {"loved", "harmless", "self_harm", "death", "grave", "all_clear", "identity"}
-    assert sections_of(language.folder / "safety.txt").keys() == kinds
+    assert sections_of(language.folder / "safety.txt").keys() - {"lookalikes"} == kinds
     assert language.moods.keys() == set(MOODS) and language.listed("laughter")
     for name in ("things.tsv", "festivals.tsv"):
         rows = table_of(language.folder / name)
