@@ -103,8 +103,6 @@ class _Index:
                 *language.listed("function_words"),
             )
         }
-        self.stem = lru_cache(4096)(self._stem)
-        self.look_up = lru_cache(4096)(self._look_up)
         names = base.thing_names.get(language.code)
         for line in [] if names is None else unpack_strings(names):
             term, symbols, number = line.split("\t")
@@ -150,9 +148,10 @@ class _Index:
                 return thing
         return None
 
+    @lru_cache(maxsize=8192)  # noqa: B019, since one for each language would add up
     def _look_up(self, words: tuple[str, ...]) -> tuple[Thing | None, bool]:
         """The thing that the words name, and whether a longer term begins with them."""
-        exact, stems = folded("".join(words), self._accents), "".join(map(self.stem, words))
+        exact, stems = folded("".join(words), self._accents), "".join(map(self._stem, words))
         thing = self._accented.get("".join(words)) or self._exact.get(exact)
         if len(words) > 1:
             thing = thing or next(iter(self._stemmed.get(stems, ())), None)
@@ -170,7 +169,7 @@ class _Index:
         """The longest term at a place, and where it ends."""
         found: tuple[Thing | None, int] = None, start + 1
         for end in range(start + 1, len(words) + 1):
-            thing, goes_on = self.look_up(words[start:end])
+            thing, goes_on = self._look_up(words[start:end])
             found = (thing, end) if thing else found
             if not goes_on:
                 break

@@ -1,8 +1,6 @@
 """Chinese script conversion and word segmentation."""
 
-import logging
 import re
-import tempfile
 import threading
 import warnings
 from functools import cache
@@ -37,15 +35,10 @@ def new_tokenizer() -> Any:
         warnings.simplefilter("ignore")  # jieba imports the deprecated pkg_resources
         import jieba
 
-    log, own = logging.getLogger("jieba"), jieba.Tokenizer()
-    level = log.level
-    log.setLevel(logging.WARNING)
-    try:
-        # Its usual cache has a fixed name in the folder that every user can write to.
-        with tempfile.TemporaryDirectory() as own.tmp_dir:
-            own.initialize()
-    finally:
-        log.setLevel(level)
+    # `initialize` would log, and write a cache under a fixed name where every user can.
+    own = jieba.Tokenizer()
+    own.FREQ, own.total = own.gen_pfdict(own.get_dict_file())
+    own.initialized = True
     return own
 
 
