@@ -21,7 +21,7 @@ from mojimate.classifiers.ranking.selection import compose
 from mojimate.classifiers.text.emoji import family
 from mojimate.storage import Feedback, Store, Via
 
-STAGES = (0, 100, 1000)
+STAGES = (0, 100, 1000, 10_000)
 TESTED = 3000
 USERS_PER_SOURCE = 4
 NOISE = 0.5  # points: about the standard error of a figure from that many posts
