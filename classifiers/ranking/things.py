@@ -154,7 +154,10 @@ class _Index:
         exact, stems = folded("".join(words), self._accents), "".join(map(self._stem, words))
         thing = self._accented.get("".join(words)) or self._exact.get(exact)
         if len(words) > 1:
-            thing = thing or next(iter(self._stemmed.get(stems, ())), None)
+            # "jet lag" is "jetlag", but small words and mere stems make no compound: "me at".
+            if not thing or any(folded(word, self._accents) in self.incidental for word in words):
+                named = (thing, *self._stemmed.get(stems, ()))
+                thing = next((t for t in named if t and len(term_words(t.term)) > 1), None)
         elif exact in self.incidental:
             thing = thing if thing and thing.term == words[0] else None
         elif not thing or thing.rank == Rank.KEYWORD:

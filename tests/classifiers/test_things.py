@@ -82,6 +82,18 @@ def test_a_common_word_is_not_the_thing_that_it_resembles(found, text):
     assert found(text) == []
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["meet me at five", "I have to go", "it would be an honour", "no sé qué me dice", "वो आ गई"],
+)
+def test_neighbouring_words_do_not_run_together_into_a_thing(found, text):
+    assert found(text) == []
+
+
+def test_a_compound_may_be_written_apart(found):
+    assert found("what a jet lag") == found("what a jetlag") == ["✈️"]
+
+
 def test_an_accent_tells_two_things_apart(found):
     assert (found("visitei minha avó"), found("visitei meu avô")) == (["👵"], ["👴"])
 
