@@ -16,8 +16,8 @@ from .records import Answer, Question
 BATCH_TEXTS = 25
 BATCH_CHARACTERS = 8000
 TIME_LIMIT_SECONDS = 10
-# Not the first: a kill from outside can meet any update, and may meet it twice.
-FATAL_CRASHES = 3
+# A kill from outside can meet any update, and again: it is the first in hand after each start.
+FATAL_CRASHES = 5
 
 Work = Callable[[list[Question]], list[Answer]]
 

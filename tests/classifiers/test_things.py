@@ -60,6 +60,10 @@ def test_a_name_outranks_a_keyword(found):
         "the python script fails on import",
         "apple released a new update",
         "no me hagas caso",
+        "every single day",
+        "look at the state of it",
+        "just carry on",
+        "kartı unuttum",
     ],
 )
 def test_idioms_and_negated_things_name_nothing(found, text):
