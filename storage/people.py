@@ -49,7 +49,7 @@ class People:
     def corrected_texts(self, person: int, longest: int) -> dict[str, Correction]:
         """Their latest corrections of their own short texts, the newest first."""
         rows = self._database.rows(_CORRECTED_TEXTS, {"person": person, "longest": longest})
-        return {text: (emoji, mood) for text, emoji, mood in rows}
+        return {text: (emoji, mood) for text, emoji, mood in map(tuple, rows)}
 
     def change(self, person: int, **settings: Any) -> None:
         """Set any of their fields. ``share`` is for ``set_consent``, which does the rest."""
