@@ -11,7 +11,7 @@ import pytest
 import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
-from harness import mojimate
+from harness import mojimate, until
 from harness.records import ask, correction
 
 from mojimate.storage import StorageBusyError, StorageError, Store
@@ -208,5 +208,5 @@ async def test_the_whole_bot_runs_on_postgres(postgres_url, runner, ada):
     assert (await ada.hear("So tired today!")).startswith("🦆")
     question = await ada.say("/forget")
     await ada.press(question, "Erase everything")
-    assert question["text"].startswith("Erased. I no longer")
+    await until(lambda: question["text"].startswith("Erased.\n"))
     assert runner.rows(ada) == []
